@@ -1,0 +1,88 @@
+"""GoalEx's selection: the candidates that cover each text about once, by integer programming.
+
+The paper's loss is 1 for a text in no selected candidate and λ for each candidate beyond its first. Up to a constant
+that is `λ·Σ size_j·s_j + (1 + λ)·Σ missed_x`, which needs one constraint a text and solves far faster.
+
+A judge half-accepts many predicates of one text, so verdicts come in two grades. A candidate's *core* is the texts it
+scores nearly as high as its best. Overlap is counted between cores, and a text accepted only outside a core is half
+missed. With a judge that says only yes or no, the two grades are one.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pulp
+
+from .corpus import Flags, Floats
+
+CORE_DEPTH = 3.0  # In log-odds below the mean of a candidate's five best scores.
+NESTED_SHARE = 0.8  # A candidate this far inside another is its paraphrase or its child, not its sibling.
+CATCH_ALL_SHARE = 0.93  # Above this a candidate tells no texts apart. A lower bar would rule out an 80/20 split.
+NODE_LIMIT = 300  # A limit in nodes gives the same answer on every run; one in seconds would not.
+
+
+def core_cut(scores: Floats, threshold: float) -> float:
+    """The score above which a text is in a candidate's core."""
+    best = np.sort(scores[~np.isnan(scores)])[-5:]
+    return max(threshold, float(best.mean()) - CORE_DEPTH) if len(best) else threshold
+
+
+@dataclass(frozen=True)
+class Cover:
+    """One selection problem. `accepts` and `cores` are texts by candidates; `surcharges` are in texts."""
+
+    accepts: Flags
+    cores: Flags
+    weights: Floats
+    overlap_penalty: float
+    surcharges: Floats
+    forced: Sequence[int] = ()
+
+    def solve(self, k: int | None) -> list[int]:
+        """The best `k` candidates, or as many as pay for themselves. Fewer than `k` if no more can stand together."""
+        total, sizes, eligible = float(self.weights.sum()), self.weights @ self.cores, self._eligible()
+        if not eligible:
+            return []
+        # Left alone, the paper's optimum is a catch-all and empty fillers. So a category has a price, and a
+        # specific one earns a rebate on each text it holds.
+        price = 0.0 if k else 0.015 * total
+        rebate = sizes * np.minimum(self.overlap_penalty, 0.1 * np.log(total / np.maximum(sizes, 1e-9)))
+        costs = self.overlap_penalty * sizes + price - rebate + self.surcharges
+
+        problem = pulp.LpProblem("cover", pulp.LpMinimize)
+        chosen = {j: problem.add_variable(f"s{j:05}", int(j in self.forced), 1, cat="Integer") for j in eligible}
+        loss = [float(costs[j]) * chosen[j] for j in eligible]
+        grades = np.vstack([self.cores, self.accepts])[:, eligible]
+        patterns, pattern_of = np.unique(grades, axis=0, return_inverse=True)
+        stakes = np.bincount(pattern_of, np.append((0.5 + self.overlap_penalty) * self.weights, 0.5 * self.weights))
+        for index, (pattern, stake) in enumerate(zip(patterns, stakes.tolist(), strict=True)):
+            missed = problem.add_variable(f"u{index:06}", 0, 1)
+            problem += missed + pulp.lpSum(chosen[eligible[j]] for j in np.flatnonzero(pattern)) >= 1
+            loss.append(stake * missed)
+        for first, second in self._rivals(eligible):
+            problem += chosen[first] + chosen[second] <= 1
+        if k is not None:
+            short = problem.add_variable("short", 0)
+            problem += pulp.lpSum(chosen.values()) + short == k
+            loss.append(total * short)
+        problem += pulp.lpSum(loss)
+        problem.solve(pulp.HiGHS(msg=False, threads=1, mip_max_nodes=NODE_LIMIT))
+        return [j for j in eligible if (chosen[j].value() or 0) > 0.5]
+
+    def _eligible(self) -> list[int]:
+        total = float(self.weights.sum())
+        large_enough = self.weights @ self.cores >= (3 - 1e-6 if len(self.weights) >= 60 else 1e-9)
+        telling = large_enough & (self.weights @ self.accepts <= CATCH_ALL_SHARE * total)
+        # When the others leave most texts out, those texts do all say one thing, and its category may stand.
+        enough = self.weights @ self.accepts[:, telling].any(1) >= total / 2
+        return sorted({*np.flatnonzero(telling if enough else large_enough).tolist(), *self.forced})
+
+    def _rivals(self, eligible: list[int]) -> list[tuple[int, int]]:
+        """Pairs that may not both be selected. The user's own categories may overlap as they like."""
+        columns = self.cores[:, eligible].astype(float)
+        shared = (columns * self.weights[:, None]).T @ columns
+        smaller = np.minimum.outer(shared.diagonal(), shared.diagonal())
+        nested = np.argwhere(np.triu((shared >= NESTED_SHARE * smaller) & (smaller > 0), 1))
+        pairs = ((eligible[first], eligible[second]) for first, second in nested)
+        return [pair for pair in pairs if not set(self.forced).issuperset(pair)]

@@ -1,0 +1,58 @@
+"""Turning a model's reply into category names, and nothing else into one."""
+
+import re
+
+MAX_WORDS = 5
+# Words that name no category on their own, whatever the goal.
+EMPTY_WORDS = frozenset(
+    ["answer", "bad", "broad", "category", "complaint", "content", "data", "general", "generic", "group", "information", "issue", "kind", "misc", "miscellaneous", "mixed", "n/a", "name", "narrow", "news", "none", "other", "problem", "reason", "sentence", "something", "specific", "story", "subject", "text", "thing", "topic", "type", "unclear", "unknown", "unspecified", "various"]
+)
+
+
+def _stems(phrase: str) -> list[str]:
+    return [re.sub(r"ies$", "y", word).removesuffix("s") for word in re.findall(r"[\w/+#]+", phrase.casefold())]
+
+
+def key(name: str) -> str:
+    """The same for names that differ only in case, articles, plurals or word order."""
+    return " ".join(sorted(stem for stem in _stems(name) if stem not in ("a", "an", "the", "of")))
+
+
+def says_nothing(name: str, aspect: str) -> bool:
+    """True of "other", "various issues", and of the aspect given back as an answer."""
+    empty = {stem for word in (*EMPTY_WORDS, aspect) for stem in _stems(word)}
+    return all(stem in empty or stem in ("and", "or", "not", "no", "a", "the", "of") for stem in _stems(name))
+
+
+def parse(reply: str, *, cut_off: bool, limit: int) -> list[str]:
+    """The short, well-formed names in a one-line list. Rambling, looping and empty replies give none."""
+    pieces = re.split(r"[|,;]", reply.strip().partition("\n")[0])
+    if cut_off:
+        pieces.pop()
+    names: dict[str, str] = {}
+    for piece in pieces:
+        name = re.sub(r"^(and|or) ", "", piece.strip(" \t\"'`*-.“”"))
+        if _well_formed(name):
+            names.setdefault(key(name), name)
+        elif name:
+            break  # What follows a sentence's first comma is more of the sentence.
+    return list(names.values())[:limit]
+
+
+def _well_formed(name: str) -> bool:
+    words = name.casefold().split()
+    sentence = words and (words[0] in ("i", "i'm", "it", "this", "these", "there", "sorry", "sure", "as", "here"))
+    return (
+        0 < len(words) <= MAX_WORDS
+        and len(name) <= 60
+        and not (sentence and name.split()[0] != "IT")
+        and len(set(words)) == len(words)
+        and not re.search(r"(\D+?)\1{3}|[^\w\s&/'’+.()-]", name)
+        and any(character.isalpha() for character in name)
+        and words[-1] not in ("a", "an", "the", "of", "and", "or", "to", "with", "is", "are", "that")
+    )
+
+
+def snippet(text: str, words: int) -> str:
+    """The opening of a text on one line. Unspaced scripts are cut by bytes."""
+    return " ".join(text.split(maxsplit=words)[:words]).encode()[: 9 * words].decode(errors="ignore")

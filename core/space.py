@@ -1,0 +1,116 @@
+"""Texts as vectors: what they mean, and which words they use."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from sklearn.cluster import KMeans
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer, TfidfVectorizer
+from sklearn.utils.extmath import randomized_svd
+
+from .corpus import Corpus, Floats, Ints
+
+WORD_DIMENSIONS = 192
+WORD_WEIGHT = 0.7  # Words carry what embedders drop (language, names, "thanks"), but meaning leads.
+FIT_TEXTS = 10_000  # Vocabularies and groups settle well before this many texts.
+LEAD_BONUS = 0.05  # A text's opening usually says what it is about.
+
+
+def unit(vectors: Floats) -> Floats:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+
+
+def mostly_english(texts: list[str]) -> bool:
+    """True when nearly all texts lean on English function words."""
+    sentences = [words for text in texts[:2000] if len(words := text.lower().split()) >= 4 or not text.isascii()]
+    shares = [sum(word in ENGLISH_STOP_WORDS and word != "a" for word in words) / len(words) for words in sentences]
+    return not shares or float(np.mean(np.array(shares) >= 0.1)) >= 0.85
+
+
+@dataclass(frozen=True)
+class Group:
+    """Similar texts, most central first, and the words that set them apart."""
+
+    members: list[int]
+    keywords: list[str]
+
+    def typical(self, count: int) -> list[int]:
+        """A spread through the central half: the very centre alone is narrower than the group."""
+        central = self.members[: max(count, len(self.members) // 2)]
+        return [central[i] for i in sorted(set(np.linspace(0, len(central) - 1, count).astype(int)))]
+
+
+@dataclass(frozen=True)
+class Space:
+    """A corpus and the unit vector of each of its chunks."""
+
+    corpus: Corpus
+    chunk_vectors: Floats
+
+    @cached_property
+    def embeddings(self) -> Floats:
+        """One vector a text: its chunks' mean, weighted by length."""
+        lengths = np.array([end - start for spans in self.corpus.spans for start, end in spans], dtype=np.float32)
+        return unit(np.add.reduceat(self.chunk_vectors * lengths[:, None], self.corpus.first_chunk[:-1]))
+
+    @cached_property
+    def meaning(self) -> Floats:
+        """Embeddings less what every text shares."""
+        return unit(self.embeddings - self.embeddings.mean(0))
+
+    @cached_property
+    def features(self) -> Floats:
+        """Meaning beside compressed TF-IDF."""
+        vectoriser = TfidfVectorizer(min_df=2, max_features=20_000, sublinear_tf=True, dtype=np.float32)  # pyright: ignore[reportArgumentType]
+        try:
+            fitted = vectoriser.fit_transform(self.corpus.texts[:FIT_TEXTS])
+        except ValueError:  # No word occurs twice.
+            return self.meaning
+        axes = randomized_svd(fitted, WORD_DIMENSIONS, n_iter=3, random_state=0)[2]
+        words: Any = vectoriser.transform(self.corpus.texts) @ axes.T
+        return unit(np.hstack([self.meaning, WORD_WEIGHT * unit(words - words.mean(0))]))
+
+    def closest_chunks(self, text: int, vector: Floats) -> list[tuple[int, int]]:
+        """The spans of a text most likely to speak of `vector`: one, and a few more as the text grows."""
+        spans = self.corpus.spans[text]
+        count = max(1, int(np.log2(len(spans))) - 1)
+        if len(spans) == 1:
+            return spans
+        first = self.corpus.first_chunk[text]
+        closeness = self.chunk_vectors[first : first + len(spans)] @ vector
+        closeness[0] += LEAD_BONUS
+        return [spans[i] for i in np.argsort(-closeness, kind="stable")[:count]]
+
+    def groups(self, texts: Ints, count: int, seed: int) -> list[Group]:
+        """k-means groups of `texts`, largest first."""
+        texts = texts[:FIT_TEXTS]
+        vectors = self.meaning[texts]
+        count = min(count, len(np.unique(vectors.round(3), axis=0)))
+        model = KMeans(count, n_init=5 if count <= 40 else 1, random_state=seed).fit(vectors)  # pyright: ignore[reportArgumentType]
+        groups = []
+        for label, centre in enumerate(model.cluster_centers_):
+            inside = np.flatnonzero(model.labels_ == label)
+            members = texts[inside[np.argsort(-vectors[inside] @ centre, kind="stable")]].tolist()
+            if members:
+                groups.append(Group(members, self._keywords(members)))
+        return sorted(groups, key=lambda group: -len(group.members))
+
+    def _keywords(self, members: list[int], count: int = 8) -> list[str]:
+        if self._vocabulary is None:
+            return []
+        vectoriser, words, overall = self._vocabulary
+        inside = np.asarray(vectoriser.transform([self.corpus.texts[i] for i in members[:500]]).mean(0)).ravel()
+        lift = inside * np.log((inside + 1e-9) / overall)
+        return [words[i] for i in np.argsort(-lift, kind="stable")[:count] if lift[i] > 0]
+
+    @cached_property
+    def _vocabulary(self) -> tuple[Any, Any, Floats] | None:
+        # Handles and numbers name no kind of thing.
+        pattern = r"(?<!@)\b[^\W\d_]{3,24}\b"
+        vectoriser = CountVectorizer(stop_words="english", min_df=2, binary=True, token_pattern=pattern)
+        try:
+            counts: Any = vectoriser.fit_transform(self.corpus.texts[:FIT_TEXTS])
+        except ValueError:  # No word occurs twice.
+            return None
+        return vectoriser, vectoriser.get_feature_names_out(), np.asarray(counts.mean(0)).ravel()

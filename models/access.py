@@ -1,0 +1,68 @@
+"""How models are reached and paid for. None of this is stored with a run, so a folder cannot name an endpoint."""
+
+from dataclasses import dataclass
+from math import isfinite
+from typing import Any
+from urllib.parse import urlsplit
+
+from ..core.errors import InputError
+
+KEY_VARIABLES = {"openai": "OPENAI_API_KEY", "anthropic": "ANTHROPIC_API_KEY"}
+OWN = "own"  # The prefix under which a caller's own LangChain object is recorded.
+GIVEN_VECTORS = f"{OWN}:vectors"
+
+
+def provider(spec: str) -> str | None:
+    """`openai`, `anthropic` or `own`; None for a local model."""
+    prefix, colon, _ = spec.partition(":")
+    return prefix if colon and prefix in (*KEY_VARIABLES, OWN) else None
+
+
+def spec_of(model: Any) -> str:
+    """A spec as given, or the name under which the caller's own object is recorded."""
+    if isinstance(model, str):
+        return model
+    name = next((getattr(model, field) for field in ("model_name", "model") if hasattr(model, field)), None)
+    return f"{OWN}:{name if isinstance(name, str) else type(model).__name__}"
+
+
+@dataclass(frozen=True)
+class Access:
+    """`granted` holds the hosted specs that the user named in this invocation, each with their own object or None."""
+
+    granted: dict[tuple[str, str], Any] | None = None
+    vectors: Any = None
+    base_url: str | None = None
+    max_cost: float | None = None
+    price: tuple[float, float] | None = None
+    concurrency: int = 8
+    timeout: float = 120.0
+
+    def __post_init__(self) -> None:
+        if self.max_cost is not None and not (isfinite(self.max_cost) and self.max_cost >= 0):
+            raise InputError("--max-cost must be a number of US dollars, zero or more.")
+        if self.price is not None and not (len(self.price) == 2 and all(isfinite(p) and p >= 0 for p in self.price)):
+            raise InputError("--price takes two numbers: dollars for a million input tokens, and for a million output.")
+        if not 1 <= self.concurrency <= 256:
+            raise InputError("--concurrency must be between 1 and 256.")
+        if not self.timeout > 0:
+            raise InputError("--timeout must be more than zero seconds.")
+        if self.base_url is not None:
+            if not self.base_url.startswith(("http://", "https://")) or not host_of(self.base_url):
+                raise InputError("--base-url must be a web address, such as http://localhost:11434/v1.")
+            if not any(provider(spec) in KEY_VARIABLES for _, spec in self.granted or {}):
+                raise InputError("--base-url needs a model on that server: add --llm openai:MODEL.")
+
+    def own(self, role: str, spec: str) -> Any:
+        """The caller's object for a role, or None. Refuses a hosted model that only the run's folder names."""
+        if provider(spec) and (role, spec) not in (self.granted or {}):
+            raise InputError(f"This run uses {spec!r}, which is contacted only when you name it: add --{role} {spec}.")
+        return (self.granted or {}).get((role, spec))
+
+
+def host_of(url: str) -> str:
+    """The host and port alone: an address may carry a password or a key."""
+    try:
+        return urlsplit(url).netloc.rpartition("@")[2]
+    except ValueError:
+        return ""

@@ -1,0 +1,208 @@
+"""The one path to a hosted model. It owns timeouts, retries, validation, caching, usage and the budget."""
+
+import json
+import random
+import threading
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from dataclasses import asdict
+from math import inf
+from typing import Any, Protocol, Self, TypeVar
+
+from ..core.corpus import digest
+from ..core.errors import GoalsortError, InputError
+from ..core.usage import Usage
+from ..prompts import ping
+from ..prompts.prompt import Request
+from ..stores.cache import Cache
+from .access import Access
+from .budget import Budget
+from .endpoint import Endpoint, Fault, Reply, Transient, price_of
+
+ATTEMPTS = 6
+ATTEMPTS_WHEN_DOWN = 3
+BACKOFF = 0.5  # Seconds, doubled each time.
+LONGEST_WAIT = 300.0  # A Retry-After beyond this ends the invocation; the same command goes on later.
+THINKING_TOKENS = 2048  # A reasoning model spends output tokens before it answers.
+HOPELESS = 40  # Unusable replies in a row, after which it is the model that is at fault and not a text.
+
+
+class Task(Protocol):
+    """Work for one call, which can be divided if the call fails."""
+
+    def request(self) -> Request[Any]: ...
+    def parts(self, fault: Fault) -> Sequence[Self]: ...
+
+
+T = TypeVar("T", bound=Task)
+
+
+class Abandoned(Exception):
+    """Another call has ended the invocation."""
+
+
+class Caller:
+    def __init__(self, endpoint: Endpoint, access: Access, store: Cache, usage: Usage, budget: Budget) -> None:
+        self.endpoint, self._access, self._store, self._usage, self._budget = endpoint, access, store, usage, budget
+        self.identity = digest(endpoint.spec, endpoint.url).hex()
+        self._price = price_of(endpoint.spec, access)
+        profile = endpoint.model.profile or {}
+        self.context: int | None = profile.get("max_input_tokens")
+        self._thinking = THINKING_TOKENS if profile.get("reasoning_output") else 0
+        self._lock = threading.Lock()
+        self._draining, self._interrupted = threading.Event(), threading.Event()
+        self._resume_at, self._too_long = 0.0, inf
+        self._unusable: dict[bytes, Fault] = {}
+        if budget.cap is not None and self._price.of(1, 1) is None:
+            raise InputError(
+                f"The price of {endpoint.spec} is not known, so --max-cost cannot be kept. Give it with --price IN,OUT "
+                "in dollars for a million tokens (0,0 for a server of your own)."
+            )
+        if budget.cap is not None and not endpoint.limit_field:
+            raise InputError(f"{endpoint.spec} takes no limit on its output tokens, so a cost cap cannot be kept.")
+
+    def run(self, tasks: Sequence[T], progress: Callable[[int, int], None]) -> list[tuple[T, Any]]:
+        """Each task, or each part it had to be divided into, with its answer: None if there is none to be had."""
+        done: dict[tuple[int, ...], tuple[T, Any]] = {}
+        self._draining.clear()
+        pool = ThreadPoolExecutor(self._access.concurrency)
+        pending: dict[Future[Any], tuple[tuple[int, ...], T]] = {}
+
+        def submit(place: tuple[int, ...], some: Sequence[T]) -> None:
+            pending.update({pool.submit(self._ask, task.request()): ((*place, i), task) for i, task in enumerate(some)})
+
+        try:
+            try:
+                submit((), tasks)
+                while pending:
+                    for future in wait(pending, return_when=FIRST_COMPLETED).done:
+                        (place, task), (answer, fault) = pending.pop(future), future.result()
+                        if parts := task.parts(fault) if fault else ():
+                            submit(place, parts)
+                        else:
+                            done[place] = task, answer
+                        progress(len(done), len(done) + len(pending))
+            finally:
+                self._draining.set()
+        except Exception:
+            pool.shutdown(cancel_futures=True)  # Calls in flight are paid for, so their answers are kept.
+            raise
+        finally:
+            self._interrupted.set()
+            pool.shutdown(cancel_futures=True)
+            self._interrupted.clear()
+        return [done[place] for place in sorted(done)]
+
+    def require(self, task: Task) -> Any:
+        """The answer to a request that the run cannot do without."""
+        ((_, answer),) = self.run([task], lambda *_: None)
+        if answer is None:
+            with self._lock:
+                raise self._hopeless()
+        return answer
+
+    def _ask(self, request: Request[Any]) -> tuple[Any, Fault | None]:
+        """Two tries. Failures are cached too, so a resumed run takes the same path without paying for it again."""
+        limit, fault = request.max_tokens + self._thinking, None
+        for attempt in range(2):
+            key = digest("reply", self.identity, json.dumps([request.messages, limit, attempt]))
+            stored = self._store.get([key])
+            reply = Reply(**json.loads(stored[key])) if stored else self._fetch(request, limit)
+            answer = None if reply.fault else request.read(reply.content)
+            fault = reply.fault or ("malformed" if answer is None else None)
+            if not stored:
+                self._store.put([(key, json.dumps(asdict(reply)))])
+                self._watch(key, fault)
+            if fault not in ("cut off", "malformed"):
+                return answer, fault
+            if fault == "cut off":
+                limit = 2 * limit + (THINKING_TOKENS if self._too_long == inf else 0)
+        return None, fault
+
+    def _watch(self, key: bytes, fault: Fault | None) -> None:
+        with self._lock:
+            if fault is None:
+                self._unusable.clear()
+            else:
+                self._unusable[key] = fault
+            if sum(fault not in ("too long", "refused") for fault in self._unusable.values()) >= HOPELESS:
+                raise self._hopeless()
+
+    def _hopeless(self) -> GoalsortError:
+        self._store.forget(self._unusable)  # So that they are asked again once the server is mended.
+        return GoalsortError(
+            f"{self.endpoint.spec} is not giving usable answers. It needs structured output (JSON Schema) and a "
+            "context of at least 2,048 tokens."
+        )
+
+    def _fetch(self, request: Request[Any], limit: int) -> Reply:
+        size = request.tokens + limit
+        if size >= self._too_long:
+            return Reply(fault="too long")
+        try:
+            reply = self._retrying(request, limit, ATTEMPTS)
+        except Transient as failure:
+            # If the server answers something else, it is this request that it cannot get through.
+            try:
+                if failure.down or failure.wait is not None:
+                    raise
+                self._retrying(ping.request(), ping.MAX_TOKENS + self._thinking, 1)
+            except Transient:
+                raise GoalsortError(f"{failure}. Finished work is saved: run the same command to go on.") from None
+            return Reply(fault="unanswered")
+        if reply.fault == "too long":
+            self._too_long = min(self._too_long, size)
+        return reply
+
+    def _retrying(self, request: Request[Any], limit: int, attempts: int) -> Reply:
+        attempt, pause = 0, 0.0
+        while True:
+            if self._draining.wait(max(pause, self._resume_at - time.monotonic())):
+                raise Abandoned
+            try:
+                return self._paid(request, limit)
+            except Transient as failure:
+                attempt += 1
+                if attempt >= (min(attempts, ATTEMPTS_WHEN_DOWN) if failure.down else attempts):
+                    raise
+                if (failure.wait or 0) > LONGEST_WAIT:
+                    raise
+                if failure.wait is not None:  # A rate limit is the account's, so every worker waits.
+                    self._resume_at = max(self._resume_at, time.monotonic() + failure.wait)
+                pause = 0.0 if failure.wait else BACKOFF * 2 ** (attempt - 1) * random.uniform(0.75, 1.25)
+
+    def _paid(self, request: Request[Any], limit: int) -> Reply:
+        call, cost = self._budget.reserve(self._price.of(request.most_tokens, limit) or 0.0), None
+        try:
+            reply = self._within_deadline(lambda: self.endpoint.send(request.messages, request.schema, limit))
+            tokens = reply.tokens or (request.tokens, limit if reply.content is None else len(str(reply.content)) // 3)
+            usd = self._price.of(*tokens)
+            cost = usd if reply.tokens else None
+            with self._lock:
+                self._usage.count_call(*tokens, usd)
+            return reply
+        except (Transient, GoalsortError) as failure:
+            cost = None if isinstance(failure, Transient) and failure.billed else 0.0
+            raise
+        finally:
+            self._budget.settle(call, cost)
+
+    def _within_deadline(self, send: Callable[[], Reply]) -> Reply:
+        """A client's own timeout restarts with every byte, and a caller's model may have none."""
+        outcome: Future[Reply] = Future()
+
+        def attempt() -> None:
+            try:
+                outcome.set_result(send())
+            except BaseException as error:
+                outcome.set_exception(error)
+
+        threading.Thread(target=attempt, daemon=True).start()
+        deadline = time.monotonic() + self._access.timeout
+        while not wait([outcome], 0.1).done:
+            if self._interrupted.is_set():
+                raise Abandoned
+            if time.monotonic() > deadline:
+                raise Transient(f"{self.endpoint.spec} did not answer within {self._access.timeout:g} s", billed=True)
+        return outcome.result()

@@ -1,0 +1,78 @@
+"""Scoring (text, statement) pairs with a local NLI or flan-t5 model."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import Any
+
+import torch
+import transformers
+
+from ..core.errors import InputError
+from . import hardware
+from .deberta import cache_positions
+
+MAX_TOKENS = 512
+T5_QUESTION = 'Does the text above support the statement "{}" Answer yes or no.'
+
+
+def check(name: str) -> dict[str, int]:
+    """An NLI model's labels, or none for flan-t5. Refuses any other model, without fetching its weights."""
+    with hardware.loading(name):
+        config = transformers.AutoConfig.from_pretrained(name)
+    if config.model_type in ("t5", "mt5"):
+        return {}
+    labels = {str(label).lower(): int(index) for index, label in (config.id2label or {}).items()}
+    if "entailment" not in labels or len(labels) < 2:
+        raise InputError(f"{name!r} has no 'entailment' label. Give --assigner an NLI or flan-t5 model.")
+    return labels
+
+
+class Entailment:
+    """Gives the log-odds that a statement is true of a text."""
+
+    def __init__(self, name: str) -> None:
+        self.hardware = hardware.detect()
+        labels = check(name)
+        self.generative = not labels
+        if self.generative:  # T5 overflows in float16, and reads its layers' weights directly, which int8 hides.
+            dtype = torch.bfloat16 if self.hardware.precision == "bfloat16" else torch.float32
+            self.model, self.tokenizer = hardware.load(transformers.AutoModelForSeq2SeqLM, name, dtype)
+            self.yes, *self.no = (self.tokenizer.encode(word)[0] for word in ("yes", "no"))
+            return
+        self.yes = labels.pop("entailment")
+        self.no = list(labels.values())
+        self.model, self.tokenizer = hardware.load(
+            transformers.AutoModelForSequenceClassification, name, self.hardware.dtype
+        )
+        cache_positions(self.model)
+        sample = self.tokenizer(hardware.CALIBRATION_TEXT, "This text is about a delivery.", return_tensors="pt")
+        hardware.speed_up(self.model.base_model, sample)
+
+    def score(self, pairs: Sequence[tuple[str, str]]) -> Iterator[tuple[list[int], list[float]]]:
+        """Yield indexes into `pairs` with their log-odds, a batch at a time."""
+        # Control tokens spelled out in a text are split like any other characters.
+        tokens: Any = self.tokenizer(
+            [text for text, _ in pairs],
+            [T5_QUESTION.format(statement) if self.generative else statement for _, statement in pairs],
+            truncation=True,
+            max_length=MAX_TOKENS,
+            split_special_tokens=True,
+        )
+        for batch in hardware.by_length([len(ids) for ids in tokens.input_ids], self.hardware.batch_tokens):
+            inputs = self.tokenizer.pad({key: [tokens[key][i] for i in batch] for key in tokens}, return_tensors="pt")
+            yield batch, self._log_odds(inputs.to(self.hardware.device)).tolist()
+
+    @torch.inference_mode()
+    def _log_odds(self, inputs: Any) -> torch.Tensor:
+        if self.generative:
+            start = torch.full_like(inputs.input_ids[:, :1], self.model.config.decoder_start_token_id)
+            logits = self.model(**inputs, decoder_input_ids=start).logits[:, 0].float()
+        else:
+            logits = self.model(**inputs).logits.float()
+        return logits[:, self.yes] - logits[:, self.no].logsumexp(1)
+
+
+@cache
+def load(name: str) -> Entailment:
+    """The model, loaded once a process."""
+    return Entailment(name)

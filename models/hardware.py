@@ -1,0 +1,104 @@
+"""Where local models run and in which number format, and loading them there."""
+
+import os
+import platform
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import torch
+import transformers
+
+from ..core.errors import InputError
+from .int8 import quantise
+
+PRECISIONS = {"float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torch.float16, "int8": torch.float32}
+CALIBRATION_TEXT = (
+    "The parcel came on Tuesday, two days late, and nobody answered my emails! Prices rose 3.5% in March as the "
+    "council debated a new bridge.\n¿Dónde está la estación? She loves old songs and her dog. Can you help?"
+)
+
+
+@dataclass(frozen=True)
+class Hardware:
+    """A device and the fastest number format that is safe on it."""
+
+    device: str
+    precision: str
+
+    @property
+    def dtype(self) -> torch.dtype:
+        return PRECISIONS[self.precision]
+
+    @property
+    def batch_tokens(self) -> int:
+        """A CPU is fastest when a batch stays in its cache; an accelerator, when it is kept full."""
+        return {"cpu": 384, "mps": 4096}.get(self.device, 16384)
+
+
+@cache
+def detect() -> Hardware:
+    """Choose for this machine. `GOALSORT_DEVICE` and `GOALSORT_DTYPE` override the choice."""
+    found = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+    device = os.environ.get("GOALSORT_DEVICE") or found
+    precision = os.environ.get("GOALSORT_DTYPE") or _fastest_precision(device)
+    if precision not in PRECISIONS or (precision == "int8" and device != "cpu"):
+        raise InputError(f"GOALSORT_DTYPE is {precision!r}. Use float32, bfloat16, float16 or, on a CPU, int8.")
+    return Hardware(device, precision)
+
+
+def _fastest_precision(device: str) -> str:
+    if device.startswith("cuda"):
+        return "bfloat16" if torch.cuda.is_bf16_supported(including_emulation=False) else "float16"
+    if device == "mps":
+        return "float16"
+    if platform.machine().lower() not in ("x86_64", "amd64"):
+        return "float32"
+    features = torch.cpu.get_capabilities()
+    limit = os.environ.get("ONEDNN_MAX_CPU_ISA", "ALL").upper()
+    allowed = limit in ("ALL", "DEFAULT") or "BF16" in limit or "AMX" in limit
+    if allowed and (features.get("avx512_bf16") or features.get("amx_bf16")):
+        return "bfloat16"
+    return "int8" if features.get("avx2") else "float32"
+
+
+@contextmanager
+def loading(name: str) -> Iterator[None]:
+    """Load from the hub or a folder inside this, to get a plain message when that fails."""
+    transformers.logging.set_verbosity_error()
+    transformers.logging.set_tqdm_hook(lambda make, args, options: make(*args, **{**options, "disable": True}))
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"Could not load the model {name!r}. Give a Hugging Face model id or a model folder; the first use of an "
+            f"id needs the network. ({str(error).strip().splitlines()[0]})"
+        ) from error
+
+
+def load(auto_class: Any, name: str, dtype: torch.dtype | str) -> tuple[Any, Any]:
+    """A model, ready for inference on this machine's device, and its tokenizer."""
+    with loading(name):
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+        model = auto_class.from_pretrained(name, dtype=dtype)
+    return model.to(detect().device).eval().requires_grad_(False), tokenizer
+
+
+def speed_up(model: Any, sample: Any) -> None:
+    """Quantise where that is this machine's fastest format. `sample` is a tokenised `CALIBRATION_TEXT`."""
+    if detect().precision == "int8":
+        quantise(model, lambda: model(**sample))
+
+
+def by_length(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
+    """Batches of indexes, shortest first, each within `budget` padded tokens."""
+    batch: list[int] = []
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if batch and (len(batch) + 1) * lengths[index] > budget:
+            yield batch
+            batch = []
+        batch.append(index)
+    if batch:
+        yield batch

@@ -1,0 +1,121 @@
+"""An instruction-tuned transformers model behind LangChain's chat-model interface."""
+
+import copy
+import os
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import torch
+import transformers
+from langchain_core.language_models import BaseChatModel, LanguageModelInput
+from langchain_core.messages import AIMessage, BaseMessage, convert_to_openai_messages
+from langchain_core.outputs import ChatGeneration, ChatResult
+
+from ..core.errors import InputError
+from . import hardware
+
+
+@cache
+def _load(name: str) -> tuple[Any, Any]:
+    chosen = hardware.detect()
+    # Read as stored, the weights stay mapped from disk and are converted a layer at a time.
+    dtype = "auto" if chosen.precision == "int8" else chosen.dtype
+    model, tokenizer = hardware.load(transformers.AutoModelForCausalLM, name, dtype)
+    if not tokenizer.chat_template:
+        raise InputError(f"{name!r} has no chat template. Give --llm an instruction-tuned model.")
+    sample = [{"role": "user", "content": hardware.CALIBRATION_TEXT}]
+    hardware.speed_up(model, tokenizer.apply_chat_template(sample, add_generation_prompt=True, return_tensors="pt"))
+    return model, tokenizer
+
+
+class LocalChat(BaseChatModel):
+    """Greedy, one line a reply. A closing assistant message is continued, and a batch reads its shared opening once."""
+
+    model: str
+
+    @property
+    def _llm_type(self) -> str:
+        return "goalsort-local"
+
+    def _generate(
+        self, messages: list[BaseMessage], stop: list[str] | None = None, run_manager: Any = None, **options: Any
+    ) -> ChatResult:
+        return ChatResult(generations=[ChatGeneration(message=self.batch([messages], **options)[0])])
+
+    def batch(
+        self, inputs: Sequence[LanguageModelInput], config: Any = None, *, max_tokens: int = 64, **_: Any
+    ) -> list[AIMessage]:
+        model, tokenizer = _load(self.model)
+        prompts = [_tokens(tokenizer, self._convert_input(item).to_messages()) for item in inputs]
+        replies = _continue(model, tokenizer, prompts, max_tokens) if prompts else []
+        return [
+            AIMessage(
+                tokenizer.decode(reply, skip_special_tokens=True),
+                response_metadata={"finish_reason": "length" if len(reply) == max_tokens else "stop"},
+                usage_metadata={
+                    "input_tokens": len(prompt),
+                    "output_tokens": len(reply),
+                    "total_tokens": len(prompt) + len(reply),
+                },
+            )
+            for prompt, reply in zip(prompts, replies, strict=True)
+        ]
+
+
+def _tokens(tokenizer: Any, messages: list[BaseMessage]) -> list[int]:
+    turns = convert_to_openai_messages(messages)
+    for turn in turns:  # A text that spells out a control token must not end its turn.
+        for token in tokenizer.all_special_tokens:
+            turn["content"] = turn["content"].replace(token, " ")
+    begun = turns[-1]["role"] == "assistant"
+    return tokenizer.apply_chat_template(turns, add_generation_prompt=not begun, continue_final_message=begun).input_ids
+
+
+@torch.inference_mode()
+def _continue(model: Any, tokenizer: Any, prompts: list[list[int]], limit: int) -> list[list[int]]:
+    """Read each prompt unpadded from the shared opening, then decode them together, dropping each as it ends."""
+    shared = len(os.path.commonprefix([prompt[:-1] for prompt in prompts]))
+    opening = transformers.DynamicCache()
+    if shared:
+        model.base_model(torch.tensor([prompts[0][:shared]], device=model.device), past_key_values=opening)
+    pasts = [copy.deepcopy(opening) for _ in prompts]
+    for prompt, past in zip(prompts, pasts, strict=True):
+        if rest := prompt[shared:-1]:
+            model.base_model(torch.tensor([rest], device=model.device), past_key_values=past)
+    past = _stack(pasts)
+    del pasts
+    position = torch.tensor([[len(prompt) - 1] for prompt in prompts], device=model.device)
+    mask = (torch.arange(int(position.max()), -1, -1, device=model.device) <= position).long()
+    last = torch.tensor([prompt[-1:] for prompt in prompts], device=model.device)
+    replies: list[list[int]] = [[] for _ in prompts]
+    active = list(range(len(prompts)))
+    for _ in range(limit):
+        last = model(last, attention_mask=mask, position_ids=position, past_key_values=past).logits.argmax(-1)
+        going = []
+        for slot, token in enumerate(last[:, 0].tolist()):
+            if token not in tokenizer.all_special_ids and "\n" not in tokenizer.decode(token):
+                replies[active[slot]].append(token)
+                going.append(slot)
+        if not going:
+            break
+        if len(going) < len(active):
+            past.batch_select_indices(torch.tensor(going, device=model.device))
+        active = [active[slot] for slot in going]
+        last, position, mask = last[going], position[going] + 1, torch.nn.functional.pad(mask[going], (0, 1), value=1)
+    return replies
+
+
+def _stack(pasts: list[Any]) -> Any:
+    """One left-padded cache from a cache per prompt."""
+    longest = max(past.get_seq_length() for past in pasts)
+
+    def padded(parts: list[torch.Tensor]) -> torch.Tensor:
+        return torch.cat([torch.nn.functional.pad(part, (0, 0, longest - part.shape[2], 0)) for part in parts])
+
+    stacked = transformers.DynamicCache()
+    for depth, layers in enumerate(zip(*(past.layers for past in pasts), strict=True)):
+        stacked.update(padded([layer.keys for layer in layers]), padded([layer.values for layer in layers]), depth)
+        for layer in layers:
+            layer.keys = layer.values = None
+    return stacked

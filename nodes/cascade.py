@@ -1,0 +1,157 @@
+"""Labelling every text: the judge on some, a student on the rest, and an audit of the student."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from ..core.corpus import Floats, Ints
+from ..core.student import NONE, Student
+from ..core.taxonomy import Candidate
+from .scope import Scope
+from .tie_break import break_ties
+
+FAILED, UNREAD = -2, -3
+SMALL_CORPUS = 400  # Up to here a sample, the unsure texts and an audit would come to every text anyway.
+SHORTLIST = 3  # The student's likeliest categories, which an unsure text is judged on first.
+WIDER_SHORTLIST = 8  # And those it is judged on before it is called `none`.
+ROUNDS = 6
+WORTHWHILE = 0.25  # Labels changed for each text judged, below which the judge has stopped helping.
+
+
+def unsure_budget(texts: int, categories: int, in_bulk: bool) -> int:
+    """The most texts sent to the judge for being unsure. Where each pair takes time, more texts do not raise it."""
+    return max(300, texts // 4 if in_bulk else 8 * categories)
+
+
+def audit_size(categories: int, in_bulk: bool) -> int:
+    return 300 if in_bulk else int(np.clip(1000 // categories, 50, 120))
+
+
+@dataclass(frozen=True)
+class Audit:
+    """The student's and the judge's answers on rows drawn at random from those the student labelled."""
+
+    student: Ints
+    judge: Ints
+    agreed: int
+
+
+class Cascade:
+    """`answers` holds the judge's word on each text: a category, NONE, FAILED or UNREAD."""
+
+    def __init__(self, scope: Scope, categories: list[Candidate]) -> None:
+        self.scope, self.categories = scope, categories
+        texts, count = len(scope.corpus), len(categories)
+        self.answers = np.full(texts, UNREAD)
+        self.scores = np.full((texts, count), np.nan, dtype=np.float32)
+        self.spans: dict[tuple[int, int], tuple[int, int]] = {}
+        self.chances, self.fits = np.full((texts, count), 1 / max(count, 1), dtype=np.float32), np.ones(texts)
+        self.taught = False
+        self.audit = Audit(np.empty(0, int), np.empty(0, int), 0)
+
+    def run(self, sample: list[int], known: list[tuple[int, int]]) -> None:
+        """`known` holds the (text, category) pairs that discovery judged, whose verdicts are cached."""
+        scope = self.scope
+        in_full = scope.settings.exhaustive or len(scope.corpus) <= SMALL_CORPUS
+        self._record(known, "reading the sample")
+        if in_full:
+            self._judge(np.array(sample), "judging every text")
+        else:
+            self._decide(np.array(sample))
+            self._teach()
+        if self.taught:
+            self._judge_the_unsure()
+            self._audit()
+        else:  # Also when the sample showed no category, which leaves a student nothing to learn from.
+            self._judge(self._unread(), "judging every text")
+            if scope.settings.assign_all:
+                self._teach()
+
+    def guesses(self) -> Ints:
+        """The student's answer for every text."""
+        closest = self.chances.argmax(1)
+        return closest if self.scope.settings.assign_all else np.where(self.fits >= 0.5, closest, NONE)
+
+    def labels(self) -> Ints:
+        """The judge's answer where there is one, else the student's."""
+        labels = np.where(self.answers == UNREAD, self.guesses() if self.taught else UNREAD, self.answers)
+        if self.scope.settings.assign_all and self.categories:
+            rejected = np.flatnonzero(labels == NONE)
+            leaning = np.nan_to_num(self.scores[rejected], nan=-10) + 2 * np.log(self.chances[rejected] + 1e-9)
+            labels[rejected] = leaning.argmax(1)
+        return labels
+
+    def confidence(self, text: int, category: int) -> float:
+        """The judge's, with its threshold at one half, for a text it read; else the student's."""
+        if self.answers[text] == UNREAD:
+            return float(self.chances[text, category] * self.fits[text])
+        return float(expit(np.nan_to_num(self.scores[text, category], nan=-10) - self.scope.roles.judge.threshold))
+
+    def _unread(self) -> Ints:
+        return np.flatnonzero(self.answers == UNREAD)
+
+    def _judge_the_unsure(self) -> None:
+        budget = unsure_budget(len(self.answers), len(self.categories), self.scope.roles.judge.in_bulk)
+        for _ in range(ROUNDS):
+            unread, before = self._unread(), self.labels()
+            unsure = unread[np.argsort(self._margins(unread), kind="stable")[: budget // ROUNDS]]
+            if not len(unsure):
+                return
+            self._judge(unsure, "judging the texts the student is unsure of", shortlisted=True)
+            self._teach()
+            if (self.labels() != before).sum() < WORTHWHILE * len(unsure):
+                return
+
+    def _margins(self, texts: Ints) -> Floats:
+        """How far the student's first answer leads its second, less for a text that many rows hold."""
+        fits = np.ones((len(texts), 1)) if self.scope.settings.assign_all else self.fits[texts, None]
+        ranked = np.sort(np.hstack([self.chances[texts] * fits, 1 - fits]), axis=1)
+        return (ranked[:, -1] - ranked[:, -2]) / self.scope.corpus.weights[texts]
+
+    def _audit(self) -> None:
+        scope = self.scope
+        rows = np.repeat(self._unread(), scope.corpus.weights[self._unread()])
+        size = audit_size(len(self.categories), scope.roles.judge.in_bulk)
+        drawn = np.random.default_rng([scope.settings.seed, 1]).permutation(rows)[:size]
+        self._judge(np.unique(drawn), "auditing the student")
+        drawn = drawn[self.answers[drawn] != FAILED]
+        guesses, unaided = self.guesses()[drawn], self.answers[drawn]
+        if scope.settings.assign_all and not scope.roles.judge.in_bulk:  # The judge's own closest category.
+            unaided = np.where(unaided == NONE, self.scores[drawn].argmax(1), unaided)
+        self.audit = Audit(guesses, self.labels()[drawn], int((guesses == unaided).sum()))
+
+    def _judge(self, texts: Ints, message: str, *, shortlisted: bool = False) -> None:
+        judge = self.scope.roles.judge
+        widths = (SHORTLIST, WIDER_SHORTLIST) if shortlisted and not judge.in_bulk else (len(self.categories),)
+        asking = texts
+        for width in widths:
+            likeliest = np.argsort(-self.chances[asking], axis=1, kind="stable")[:, :width].tolist()
+            pairs = [(text, category) for text, row in zip(asking.tolist(), likeliest, strict=True) for category in row]
+            self._record([pair for pair in pairs if pair not in self.spans], message)
+            asking = asking[~np.any(self.scores[asking] > judge.threshold, axis=1)]
+        self._decide(texts)
+
+    def _record(self, pairs: list[tuple[int, int]], message: str) -> None:
+        progress = self.scope.step("commit", message)
+        scores, spans = self.scope.judge([(text, self.categories[category]) for text, category in pairs], progress)
+        self.spans.update(zip(pairs, spans, strict=True))
+        for pair, score in zip(pairs, scores, strict=True):
+            self.scores[pair] = score
+            if np.isnan(score):
+                self.answers[pair[0]] = FAILED
+
+    def _decide(self, texts: Ints) -> None:
+        """Commit each text to the one accepted predicate that suits it best."""
+        texts = texts[self.answers[texts] != FAILED]
+        scores = np.nan_to_num(self.scores[texts], nan=-np.inf)
+        best = np.where(scores.max(1) > self.scope.roles.judge.threshold, scores.argmax(1), NONE)
+        self.answers[texts] = break_ties(self.scope, self.categories, texts, scores, best)
+
+    def _teach(self) -> None:
+        if not np.any(self.answers >= 0):
+            return
+        self.scope.step("commit", "teaching the student")
+        judged, features = np.flatnonzero(self.answers >= NONE), self.scope.space.features
+        self.chances, self.fits = Student.fit(features, judged, self.answers[judged], len(self.categories))(features)
+        self.taught = True

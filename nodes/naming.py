@@ -1,0 +1,69 @@
+"""Candidates from a small model, which names one thing at a time."""
+
+from math import ceil
+
+import numpy as np
+
+from ..core import names
+from ..core.search import Search
+from ..core.taxonomy import Candidate, Source
+from ..prompts import group_name, keyphrase
+from .scope import Scope
+
+KEYPHRASES = 32  # Texts named one by one in the first round; later rounds take half.
+ORIGINS = 12
+
+
+def by_naming(scope: Scope, search: Search) -> list[Candidate]:
+    return _from_goal(search) + _from_groups(scope, search) + _from_keyphrases(scope, search)
+
+
+def _candidate(name: str, source: Source, origins: list[int], votes: int) -> Candidate:
+    return Candidate(name=name, source=source, origins=origins[:ORIGINS], votes=votes)
+
+
+def _from_goal(search: Search) -> list[Candidate]:
+    """No text suggests "neutral", but the goal does."""
+    return [_candidate(name, "goal", [], 3 if search.plan.closed else 1) for name in search.plan.usual]
+
+
+def _from_groups(scope: Scope, search: Search) -> list[Candidate]:
+    """In-context clustering at a small model's scale: each prompt shows a few texts that are already alike."""
+    if search.rounds:
+        missing = scope.expected - len(search.selected) if scope.settings.k else 0
+        levels = [(max(1, min(len(search.focus) // 4, max(3, missing, scope.expected // 3))), True)]
+    elif search.plan.closed:
+        levels = [(scope.expected, True)]
+    else:
+        levels = [(ceil(1.3 * scope.expected), True), (min(scope.expected, 16), False)]
+    candidates = []
+    for count, with_keywords in levels:
+        groups = scope.space.groups(np.array(search.focus), count, scope.settings.seed + len(search.rounds))
+        prompts = [
+            group_name.prompt(
+                search.plan.aspect,
+                [scope.corpus.texts[text] for text in group.typical(group_name.TEXTS)],
+                group.keywords if with_keywords else None,
+            )
+            for group in groups
+        ]
+        progress = scope.step("propose", f"naming {len(groups)} groups of similar texts")
+        for group, line in zip(groups, scope.roles.small.lines(prompts, group_name.MAX_TOKENS, progress), strict=True):
+            for rank, name in enumerate(names.parse(line.text, cut_off=line.cut_off, limit=3)):
+                candidates.append(_candidate(name, "group", group.typical(ORIGINS), 3 - rank))
+    return candidates
+
+
+def _from_keyphrases(scope: Scope, search: Search) -> list[Candidate]:
+    """Single texts find the aspects that embeddings do not group by."""
+    focus = set(search.focus)
+    named = {origin for candidate in search.pool if candidate.source == "keyphrase" for origin in candidate.origins}
+    texts = [text for text in search.sample if text in focus and text not in named]
+    texts = texts[: KEYPHRASES // (2 if search.rounds else 1)]
+    prompts = [keyphrase.prompt(search.plan.aspect, scope.corpus.texts[text]) for text in texts]
+    lines = scope.roles.small.lines(prompts, keyphrase.MAX_TOKENS, scope.step("propose", "naming single texts"))
+    return [
+        _candidate(name, "keyphrase", [text], 2)
+        for text, line in zip(texts, lines, strict=True)
+        for name in names.parse(line.text, cut_off=line.cut_off, limit=1)
+    ]

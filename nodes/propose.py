@@ -1,0 +1,64 @@
+"""Propose (GoalEx 3.1): add candidates to the pool, from the texts in focus."""
+
+from ..core import names
+from ..core.search import Search
+from ..core.taxonomy import Candidate
+from .goal_check import on_goal
+from .in_context import in_context
+from .naming import by_naming
+from .scope import Scope
+
+PARAPHRASE = 0.88  # The cosine at which two names are one. Opposites ("hot", "cold") stay below it.
+CANDIDATES_A_CATEGORY = 3.5
+
+
+def pool_size(categories: int) -> int:
+    """Candidates in the first round; later rounds add half as many."""
+    return max(24, int(CANDIDATES_A_CATEGORY * categories))
+
+
+def propose(scope: Scope, search: Search) -> None:
+    if len(scope.settings.categories) == scope.settings.k:
+        return
+    room, strong = pool_size(scope.expected) // (2 if search.rounds else 1), scope.roles.strong
+    proposed = in_context(scope, search, strong, room) if strong else by_naming(scope, search)
+    seen = {*search.refused, *(names.key(candidate.name) for candidate in search.pool)}
+    fresh = _tally([candidate for candidate in proposed if names.key(candidate.name) not in seen])
+    passed = [candidate for candidate in fresh if not names.says_nothing(candidate.name, search.plan.aspect)]
+    if not strong:  # A strong model keeps to the goal, and reviews what is selected.
+        passed = on_goal(scope, search.plan, passed)
+    search.refused += [names.key(candidate.name) for candidate in fresh if candidate not in passed]
+    for candidate in _without_paraphrases(scope, search.pool, passed)[:room]:
+        candidate.predicate = candidate.predicate or search.plan.predicate(candidate.name)
+        if all(candidate.predicate != other.predicate for other in search.pool):
+            search.pool.append(candidate)
+
+
+def _absorb(kept: Candidate, other: Candidate) -> None:
+    kept.votes += other.votes
+    kept.origins = list(dict.fromkeys(kept.origins + other.origins))
+
+
+def _tally(candidates: list[Candidate]) -> list[Candidate]:
+    """One candidate for each name, the most proposed first."""
+    by_key: dict[str, Candidate] = {}
+    for candidate in candidates:
+        kept = by_key.setdefault(names.key(candidate.name), candidate)
+        if kept is not candidate:
+            _absorb(kept, candidate)
+    return sorted(by_key.values(), key=lambda candidate: -candidate.votes)
+
+
+def _without_paraphrases(scope: Scope, pool: list[Candidate], fresh: list[Candidate]) -> list[Candidate]:
+    if not fresh:
+        return []
+    everyone = pool + fresh
+    vectors = scope.name_vectors([candidate.name for candidate in everyone])
+    kept = list(range(len(pool)))
+    for index in range(len(pool), len(everyone)):
+        twin = next((other for other in kept if vectors[other] @ vectors[index] >= PARAPHRASE), None)
+        if twin is None:
+            kept.append(index)
+        elif twin >= len(pool):
+            _absorb(everyone[twin], everyone[index])
+    return sorted((everyone[index] for index in kept[len(pool) :]), key=lambda candidate: -candidate.votes)

@@ -1,0 +1,50 @@
+"""Revise (GoalEx, Appendix D): turn the next round toward what the categories miss."""
+
+import numpy as np
+
+from ..core.corpus import Flags, Ints
+from ..core.search import Search
+from .scope import Scope
+
+FEWEST_MISSED = 0.03  # A smaller share of the sample holds no further category.
+LOOKALIKES = 3  # Texts from the whole corpus for each missed one, so that a theme shows as a group.
+
+
+def worth_revising(scope: Scope, search: Search) -> bool:
+    settings = scope.settings
+    if len(search.rounds) >= settings.max_rounds or search.converged() or len(settings.categories) == settings.k:
+        return False
+    fewest = FEWEST_MISSED * len(search.sample)
+    if settings.k and search.selected:  # A new category would have to push out the smallest.
+        fewest = max(fewest, _accepts(scope, search).sum(0).min() / 2)
+    return _short(scope, search) or len(_missed(scope, search)) > fewest
+
+
+def revise(scope: Scope, search: Search) -> None:
+    missed = _missed(scope, search)
+    if len(missed) <= FEWEST_MISSED * len(search.sample):
+        missed = _in_largest(scope, search)  # All is covered, by too few categories.
+    texts = np.array(search.sample)[missed]
+    meaning = scope.space.meaning
+    lookalikes = [np.argsort(-meaning @ meaning[text], kind="stable")[: LOOKALIKES + 1] for text in texts]
+    search.focus = np.unique(np.concatenate([texts, *lookalikes])).tolist()
+    holds_a_text = np.any(search.scores(list(range(len(search.pool)))) > scope.roles.judge.threshold, axis=0)
+    search.retired = sorted({*search.retired, *np.flatnonzero(~holds_a_text).tolist()} - {*search.selected})
+
+
+def _short(scope: Scope, search: Search) -> bool:
+    return scope.settings.k is not None and len(search.selected) < scope.expected
+
+
+def _accepts(scope: Scope, search: Search) -> Flags:
+    return search.scores(search.selected) > scope.roles.judge.threshold
+
+
+def _missed(scope: Scope, search: Search) -> Ints:
+    """Sampled texts that are uncovered, or covered only by a verdict under even odds."""
+    return np.flatnonzero(~np.any(search.scores(search.selected) > max(0.0, scope.roles.judge.threshold), axis=1))
+
+
+def _in_largest(scope: Scope, search: Search) -> Ints:
+    accepts = _accepts(scope, search)
+    return np.flatnonzero(accepts[:, accepts.sum(0).argmax()])

@@ -1,0 +1,82 @@
+"""What every node works on: some texts, the run's settings, and the models."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..core.corpus import Corpus, Floats
+from ..core.progress import Progress
+from ..core.settings import Settings
+from ..core.space import Space
+from ..core.taxonomy import Candidate
+from ..models.roles import Roles
+
+EXPECTED_CATEGORIES = 10  # What samples and pools are sized for when K is to be found.
+
+
+def expected_categories(settings: Settings, texts: int) -> int:
+    """About how many categories there will be."""
+    return min(texts, settings.k or max(EXPECTED_CATEGORIES, len(settings.categories)))
+
+
+@dataclass
+class Scope:
+    corpus: Corpus
+    settings: Settings
+    roles: Roles
+    report: Callable[[Progress], None] = lambda _: None
+
+    @property
+    def expected(self) -> int:
+        return expected_categories(self.settings, len(self.corpus))
+
+    def step(self, stage: str, message: str) -> Callable[[int, int], None]:
+        """Announce a piece of work, and return the function that reports how far it has come."""
+        self.report(Progress(stage=stage, message=message))
+        return lambda done, total: self.report(Progress(stage=stage, message=message, done=done, total=total))
+
+    @cached_property
+    def space(self) -> Space:
+        return Space(self.corpus, self.roles.chunk_vectors(self.corpus, self.step("plan", "embedding the texts")))
+
+    def name_vectors(self, names: Sequence[str]) -> Floats:
+        """Where names lie among the texts."""
+        return self.roles.name_vectors(list(names), self.space.chunk_vectors.shape[1])
+
+    def judge(
+        self, pairs: Sequence[tuple[int, Candidate]], progress: Callable[[int, int], None]
+    ) -> tuple[Floats, list[tuple[int, int]]]:
+        """The log-odds for each (text, candidate), and the span that earned it.
+
+        A judge that pays for each pair reads only the chunk closest to the candidate, unless the run is exhaustive.
+        """
+        if not pairs:
+            return np.empty(0), []
+        reads = self._spans(pairs)
+        passages = [
+            (self.corpus.texts[text][start:end], candidate)
+            for (text, candidate), spans in zip(pairs, reads, strict=True)
+            for start, end in spans
+        ]
+        scores = np.split(self.roles.judge(passages, progress), np.cumsum([len(spans) for spans in reads])[:-1])
+        best = [int(np.argmax(of_pair)) for of_pair in scores]  # A failed passage is NaN, which argmax keeps.
+        return (
+            np.array([of_pair[index] for of_pair, index in zip(scores, best, strict=True)]),
+            [spans[index] for spans, index in zip(reads, best, strict=True)],
+        )
+
+    def _spans(self, pairs: Sequence[tuple[int, Candidate]]) -> list[list[tuple[int, int]]]:
+        if self.roles.judge.in_bulk:
+            return [self.corpus.pages(text) for text, _ in pairs]
+        if self.settings.exhaustive or self.roles.vectors_given:
+            return [self.corpus.spans[text] for text, _ in pairs]
+        names = list(dict.fromkeys(candidate.name for _, candidate in pairs))
+        vectors = dict(zip(names, self.name_vectors(names), strict=True))
+        return [self.space.closest_chunks(text, vectors[candidate.name]) for text, candidate in pairs]
+
+    def is_true(self, statement: str, phrases: Sequence[str]) -> Floats:
+        """The log-odds that a statement is true of each bare phrase."""
+        claim = Candidate(name=statement, predicate=statement)
+        return self.roles.judge([(phrase, claim) for phrase in phrases], lambda *_: None)

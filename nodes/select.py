@@ -1,0 +1,109 @@
+"""Select (GoalEx 3.3): solve for the candidates that cover the sample about once."""
+
+import numpy as np
+from sklearn.metrics import average_precision_score
+
+from ..core.corpus import Flags, Floats
+from ..core.cover import Cover, core_cut
+from ..core.progress import Progress
+from ..core.search import Round, Search
+from ..models.caller import Caller
+from ..models.tasks import Whole
+from ..prompts import review
+from .assign import ask, follow, likelihood
+from .scope import Scope
+
+SOLVES = 8  # Each completes the last one's columns; the choice has nearly always settled by the third.
+REVIEWS = 2
+LEFTOVER_TRIES = 6  # Selected candidates tried on a text that none has accepted.
+DOUBT_COST = 0.15  # For each text of a candidate that the review flagged.
+VAGUENESS_COST = 0.4  # For each text of a candidate whose texts have nothing in common.
+VOTE_REBATE = 0.1  # Of an average category's texts, each time a candidate's proposals grow by a factor of e.
+
+
+def select(scope: Scope, search: Search) -> None:
+    before = set(search.selected)
+    _settle(scope, search)
+    for _ in range(REVIEWS):
+        if not (scope.roles.strong and _review(scope, search, scope.roles.strong)):
+            break
+        _settle(scope, search)
+    coverage = float(np.average(_covered(scope, search), weights=search.weights))
+    added = [search.pool[j].name for j in search.selected if j not in before]
+    search.rounds.append(Round(coverage=round(coverage, 4), added=added))
+    message = (
+        f"round {len(search.rounds)}: {len(search.selected)} of {len(search.pool)} candidates "
+        f"cover {coverage:.0%} of the sample"
+    )
+    scope.report(Progress(stage="select", message=message, finished=True))
+
+
+def _settle(scope: Scope, search: Search) -> None:
+    for _ in range(SOLVES):
+        search.selected = _solve(scope, search)
+        # Unjudged is not false: a vague candidate looks specific until it has been tried further afield.
+        followed = follow(scope, search, search.selected, len(search.sample))
+        if not (_try_on_leftovers(scope, search) or followed):
+            break
+
+
+def _covered(scope: Scope, search: Search) -> Flags:
+    return np.any(search.scores(search.selected) > scope.roles.judge.threshold, axis=1)
+
+
+def _solve(scope: Scope, search: Search) -> list[int]:
+    active, threshold, weights = search.active, scope.roles.judge.threshold, np.array(search.weights)
+    candidates, scores = [search.pool[j] for j in active], search.scores(active)
+    cores = scores > np.array([core_cut(column, threshold) for column in scores.T])
+    doubts = DOUBT_COST * np.array([candidate.doubted for candidate in candidates], dtype=float)
+    vagueness = VAGUENESS_COST * _vagueness(scope.space.features[search.sample], cores)
+    favour = VOTE_REBATE * np.log([candidate.votes for candidate in candidates])
+    sizes = weights @ cores
+    surcharges = sizes * (doubts + vagueness) - favour * np.minimum(weights.sum() / scope.expected, 2 * sizes)
+    forced = [column for column, candidate in enumerate(candidates) if candidate.source == "user"]
+    cover = Cover(scores > threshold, cores, weights, scope.settings.overlap_penalty, surcharges, forced)
+    return [active[column] for column in cover.solve(scope.settings.k)]
+
+
+def _vagueness(features: Floats, cores: Flags) -> Floats:
+    """From 0, when a candidate's texts are each other's nearest, to 1, when they could have been drawn by lot."""
+    result = np.zeros(cores.shape[1])
+    for column, inside in enumerate(cores.T):
+        if inside.sum() >= 3 and (~inside).sum() >= 3:
+            others = features @ features[inside].sum(0) - inside * (features**2).sum(1)
+            precision = average_precision_score(inside, others / (inside.sum() - inside))
+            result[column] = min(1.0, (1 - precision) / (1 - inside.mean()))
+    return result
+
+
+def _try_on_leftovers(scope: Scope, search: Search) -> bool:
+    if not search.selected:
+        return False
+    vectors = scope.name_vectors([search.pool[j].name for j in search.selected])
+    chances = np.stack([likelihood(scope, search, j, v) for j, v in zip(search.selected, vectors, strict=True)], axis=1)
+    likeliest = np.argsort(-chances, axis=1, kind="stable")[:, :LEFTOVER_TRIES]
+    asked = False
+    for rank in range(likeliest.shape[1]):
+        leftovers = np.flatnonzero(~_covered(scope, search)).tolist()
+        asked |= ask(scope, search, [(row, search.selected[likeliest[row, rank]]) for row in leftovers])
+    return asked
+
+
+def _review(scope: Scope, search: Search, caller: Caller) -> bool:
+    """Have a strong model flag what the verdicts cannot show. Returns whether anything new was flagged."""
+    if all(search.pool[j].source == "user" for j in search.selected):
+        return False
+    shares = np.average(search.scores(search.selected) > scope.roles.judge.threshold, axis=0, weights=search.weights)
+    shown = [(search.pool[j].predicate, share) for j, share in zip(search.selected, shares.tolist(), strict=True)]
+    task = Whole(review.request(scope.settings.goal, shown))
+    ((_, findings),) = caller.run([task], scope.step("select", "reviewing the selected categories"))
+    flagged = False
+    for j, finding in zip(search.selected, findings or (), strict=False):
+        candidate = search.pool[j]
+        if finding == "good" or candidate.source == "user":
+            continue
+        if finding in ("off_goal", "duplicate"):
+            search.retired.append(j)
+        flagged |= j in search.retired or not candidate.doubted
+        candidate.doubted = True
+    return flagged

@@ -1,0 +1,19 @@
+"""Small model: one text's value on the aspect. The reply is a short phrase."""
+
+from ..core.names import snippet
+from .prompt import Messages, few_shot
+
+MAX_TOKENS = 8
+WORDS = 32
+QUESTION = "Text: {}\nWhat is the {} of this text?"
+EXAMPLES = [
+    ("Simmer the lentils until soft, then add cumin and salt.", "subject", "cooking"),
+    ("Oh great, another meeting that could have been an email.", "tone", "sarcastic"),
+    ("Flat for rent, five minutes from the Colosseum.", "city", "Rome"),
+    ("They doubled the fee this year so I left.", "reason for cancelling", "high price"),
+]
+
+
+def prompt(aspect: str, text: str) -> Messages:
+    examples = [(QUESTION.format(shown, asked), answer) for shown, asked, answer in EXAMPLES]
+    return few_shot("Answer in one to three English words.", examples, QUESTION.format(snippet(text, WORDS), aspect))

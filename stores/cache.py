@@ -1,0 +1,30 @@
+"""Models' raw answers (verdicts, replies, vectors), keyed by a hash of all that changes them."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from .sqlite import Database
+
+KEYS_A_QUERY = 500
+
+
+class Cache(Database):
+    def __init__(self, path: Path | str) -> None:
+        super().__init__(path, "CREATE TABLE IF NOT EXISTS answers (key BLOB PRIMARY KEY, value);")
+
+    def get(self, keys: Sequence[bytes]) -> dict[bytes, Any]:
+        found = {}
+        for start in range(0, len(keys), KEYS_A_QUERY):
+            some = keys[start : start + KEYS_A_QUERY]
+            found.update(self.query(f"SELECT key, value FROM answers WHERE key IN ({','.join('?' * len(some))})", some))
+        return found
+
+    def put(self, answers: Iterable[tuple[bytes, object]]) -> None:
+        """Store all of them or none."""
+        with self.transaction() as connection:
+            connection.executemany("INSERT OR REPLACE INTO answers VALUES (?, ?)", answers)
+
+    def forget(self, keys: Iterable[bytes]) -> None:
+        with self.transaction() as connection:
+            connection.executemany("DELETE FROM answers WHERE key = ?", ((key,) for key in keys))

@@ -1,0 +1,225 @@
+"""The main job's control flow, on fake local models."""
+
+import json
+import random
+from collections import Counter
+
+import pandas as pd
+import pytest
+import yaml
+from goalsort.graph.wiring import build
+from world import THEMES, categories, messages, right_answers, themes_of
+
+import goalsort
+
+
+def test_the_graph_has_the_papers_stages_and_a_loop():
+    edges = {(edge.source, edge.target) for edge in build().compile().get_graph().edges}
+    assert edges == {
+        ("__start__", "plan"),
+        ("plan", "propose"),
+        ("propose", "assign"),
+        ("assign", "select"),
+        ("select", "revise"),
+        ("revise", "propose"),
+        ("select", "commit"),
+        ("commit", "__end__"),
+    }
+
+
+@pytest.mark.parametrize("k", [3, None])
+def test_a_small_corpus_is_judged_in_full(local, k):
+    texts = messages(120, (0.4, 0.3, 0.2))
+    result = local.run(texts, k=k)
+    assert categories(result) == right_answers(texts)
+    assert result.summary.decided_by == {"judge": 120, "student": 0}
+    assert [(c.name, c.low, c.count, c.high) for c in result.summary.categories] == [
+        ("delay", 48, 48, 48),
+        ("damage", 36, 36, 36),
+        ("billing", 24, 24, 24),
+    ]
+    assert result.summary.coverage == 0.9
+
+
+def test_the_cascade_judges_a_fraction_and_its_intervals_hold_the_truth(local):
+    texts = messages(3000, (0.45, 0.3, 0.15))
+    result = local.run(texts, k=3)
+    truth, judged = right_answers(texts), {text for text, _ in local.pairs}
+    assert sum(a == b for a, b in zip(categories(result), truth, strict=True)) >= 0.98 * 3000
+    assert result.summary.decided_by["judge"] < 600
+    assert all((row.decided_by == "judge") == (row.input["text"] in judged) for row in result.labels)
+    assert result.summary.audit.rows == 120
+    assert result.summary.audit.agreement >= 0.95
+    for category in result.summary.categories:
+        assert category.low <= Counter(truth)[category.name] <= category.high
+
+
+def test_the_audit_exposes_a_student_that_cannot_learn(local):
+    def coin(text, predicate):
+        return 5.0 if random.Random(text).choice(list(THEMES)) in predicate else -8.0
+
+    local.verdict = coin
+    summary = local.run(messages(1500), k=3, categories=list(THEMES)).summary
+    assert summary.audit.agreement < 0.55
+    assert any("disagrees" in note for note in summary.notes)
+
+
+def test_exhaustive_leaves_nothing_to_the_student(local):
+    assert local.run(messages(600), k=3, exhaustive=True).summary.decided_by == {"judge": 600, "student": 0}
+
+
+def test_assign_all_leaves_no_text_out(local):
+    result = local.run(messages(600, (0.4, 0.3, 0.2)), k=3, assign_all=True)
+    assert {row.status for row in result.labels} == {"labelled"}
+    assert all(row.decided_by == "student" for row in result.labels if "garden" in row.input["text"])
+
+
+@pytest.mark.parametrize("shares", [(0.5, 0.5), (0.8, 0.2)])
+def test_an_uneven_split_beats_a_catch_all(local, shares):
+    reply, verdict = local.reply, local.verdict
+    local.reply = lambda question: reply(question) + " | unhappy customer"
+    local.verdict = lambda text, predicate: 5.0 if "unhappy" in predicate else verdict(text, predicate)
+    texts = messages(100, shares)
+    assert categories(local.run(texts)) == right_answers(texts)
+
+
+def test_a_clean_split_by_the_wrong_aspect_is_not_selected(local):
+    reply = local.reply
+    texts = [f"{text} {'oui' if number % 2 else 'yes'}" for number, text in enumerate(messages(100))]
+
+    def speak(question):
+        if question == "Sort by:":
+            return " language | Ignore: nothing"
+        return "French, English" if "usual" in question else reply(question)
+
+    def verdict(text, predicate):
+        if predicate == "This is a language.":
+            return 4.0 if text in ("French", "English") else -8.0
+        marks = {"French": "oui", "English": "yes"} | {theme: theme for theme in THEMES}
+        return 5.0 if any(name in predicate and mark in text for name, mark in marks.items()) else -8.0
+
+    local.reply, local.verdict = speak, verdict
+    result = local.run(texts, "which language")
+    assert {c.predicate for c in result.taxonomy.categories} == {
+        "The language of this text is French.",
+        "The language of this text is English.",
+    }
+
+
+def test_a_later_round_finds_what_the_first_missed(local):
+    reply, selected = local.reply, []
+    local.reply = lambda question: reply(question) if selected else reply(question).replace("billing", "")
+    texts = messages(150)
+    result = local.run(texts, progress=lambda step: step.stage == "select" and selected.append(step))
+    assert [round.coverage for round in result.summary.rounds] == [0.8, 1.0]
+    assert result.summary.rounds[1].added == ["billing"]
+    assert categories(result) == right_answers(texts)
+
+
+@pytest.mark.parametrize("junk", ["", "I'm sorry, but as an AI I cannot", "delay delay delay delay", "other", "!!!"])
+def test_a_useless_reply_never_becomes_a_category(local, junk):
+    local.reply, local.verdict = (lambda _: junk), (lambda *_: 5.0)
+    result = local.run(messages(30))
+    assert result.taxonomy.categories == []
+    assert {row.status for row in result.labels} == {"none"}
+    assert "No category" in result.summary.notes[0]
+
+
+def test_row_order_changes_nothing(local):
+    texts = messages(700, (0.4, 0.3, 0.2))
+    first, second = local.run(texts), local.run(texts[::-1])
+    assert first.taxonomy == second.taxonomy
+    assert [row.labels for row in first.labels] == [row.labels for row in second.labels][::-1]
+
+
+def test_duplicates_are_counted_every_time_and_labelled_alike(local):
+    texts = messages(30) + ["billing again"] * 500 + ["  billing again\n"]
+    result = local.run(texts)
+    assert result.summary.distinct_texts == 31
+    assert (result.taxonomy.categories[0].name, result.taxonomy.categories[0].count) == ("billing", 507)
+    evidence = result.labels[-1].labels[0].evidence
+    assert texts[-1][evidence.start : evidence.end] == "billing again"
+
+
+@pytest.mark.parametrize("k", [None, 1, 50])
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["delay"],
+        ["delay", "damage"],
+        ["delay again"] * 10,
+        messages(10),
+        [None, "delay", "", 7, 2.5, " ", float("nan")],
+    ],
+    ids=["one", "two", "identical", "ten", "odd cells"],
+)
+def test_tiny_inputs_line_up(local, texts, k):
+    result = local.run(texts, k=k)
+    assert [row.row for row in result.labels] == list(range(1, len(texts) + 1))
+    assert result.taxonomy.categories
+    for text, row in zip(texts, result.labels, strict=True):
+        assert (row.status == "empty") == (text is None or text != text or not str(text).strip())
+        assert row.category in (None, *themes_of(str(text)))
+        assert k == 1 or row.category == right_answers([str(text)])[0]
+
+
+@pytest.mark.parametrize(
+    ("texts", "options", "message"),
+    [
+        ([], {}, "no rows"),
+        ([None, " "], {}, "Every row is empty"),
+        (["a"], {"k": 0}, "k: "),
+        (["a"], {"goal": " ? "}, "goal: "),
+        (["a"], {"k": 1, "categories": ["x", "y"]}, "raise k"),
+        (["a"], {"categories": ["x", "x"]}, "Two categories"),
+        (["a"], {"llm": "qwen3:8b"}, "openai:MODEL"),
+        (["a"], {"base_url": "http://127.0.0.1:1/v1"}, "needs a model"),
+        (["a"], {"max_cost": -1}, "zero or more"),
+        ("nowhere.csv", {}, "Cannot read"),
+    ],
+)
+def test_bad_input_gets_a_plain_message_and_no_folder(local, tmp_path, texts, options, message):
+    with pytest.raises(goalsort.InputError, match=message):
+        local.run(texts, out=tmp_path / "run", **options)
+    assert not (tmp_path / "run").exists()
+
+
+def test_the_users_categories_are_kept_word_for_word(local):
+    given = [{"name": "Slow  ÉTA", "predicate": "it had a delay!"}, {"name": "Ghosts", "predicate": "Mentions ghosts."}]
+    found = {c.name: (c.predicate, c.count) for c in local.run(messages(100), categories=given).taxonomy.categories}
+    assert found.pop("Slow  ÉTA") == ("it had a delay!", 50)
+    assert found.pop("Ghosts") == ("Mentions ghosts.", 0)
+    assert set(found) == {"damage", "billing"}
+
+
+def test_evidence_at_the_end_of_a_long_text_is_found(local):
+    long = "The garden was sunny and we had tea. " * 1500 + "Then came the billing fee, charged twice on my card."
+    (label,) = local.run([*messages(40), long]).labels[-1].labels
+    assert "billing" in long[label.evidence.start : label.evidence.end]
+    assert label.evidence.end - label.evidence.start <= 400
+
+
+def test_a_data_frame_goes_in_and_comes_out(local):
+    frame = pd.DataFrame({"category": ["007", None], "Message": ["delay on my order today", "damage to the box"]})
+    out = local.run(frame).to_pandas()
+    assert out["category"][0] == "007"
+    assert out["goalsort_category"].tolist() == ["delay", "damage"]
+
+
+def test_the_files_keep_the_contract(local, tmp_path):
+    result = local.run(messages(20), out=tmp_path)
+    taxonomy = yaml.safe_load((tmp_path / "taxonomy.yaml").read_text())
+    assert list(taxonomy) == ["format", "goal", "categories"]
+    assert taxonomy["categories"][0] == {
+        "id": "c1",
+        "name": "delay",
+        "predicate": "This text is about delay.",
+        "count": 10,
+        "children": [],
+    }
+    line = json.loads((tmp_path / "labels.jsonl").read_text().splitlines()[0])
+    assert line.keys() >= {"row", "input", "category", "category_id", "category_ids", "status", "labels"}
+    assert line["labels"][0].keys() == {"id", "confidence", "decided_by", "evidence"}
+    summary = json.loads((tmp_path / "summary.json").read_text())
+    assert summary["usage"].keys() == {"judge_pairs", "llm_calls", "input_tokens", "output_tokens", "usd", "seconds"}
+    assert goalsort.load(tmp_path) == result
