@@ -21,9 +21,11 @@ from ..prompts import proposal, verdicts
 from .job import Job, Options
 
 # How far a run goes is not known beforehand. These lie between the least and the most it can do.
-LATER_ROUNDS = 0.7
-UNSURE_SHARE = 0.5
-TIED_SHARE = 0.1
+LATER_ROUNDS = 0.5
+FOUND_SHARE = 0.6
+NOVEL_SHARE = 0.17  # Of all proposals, those in one round that repeat no other.
+UNSURE_SHARE = 0.4
+TIED_SHARE = 0.05
 PAIRS_A_CANDIDATE = 45
 TOKENS_A_PROPOSAL = 45
 TOKENS_A_VERDICT = 7
@@ -69,9 +71,10 @@ def estimate(texts: Any, goal: str, **options: Unpack[Options]) -> Estimate:
     job = Job.of(texts, goal, options)
     settings, corpus = job.settings, Corpus.of(job.table.texts)
     k = expected_categories(settings, len(corpus))
+    found = k if settings.k else ceil(FOUND_SHARE * k)
     given = len(settings.categories)
     candidates = given + (0 if given == settings.k else round(pool_size(k) * (1 + LATER_ROUNDS / 2)))
-    pairs, judging = _judging(job, corpus, k, candidates)
+    pairs, judging = _judging(job, corpus, sample_size(k), found, candidates)
     calls = judging + _proposing(job, corpus, k, candidates - given)
     hosted = [some for some in calls if provider(some.spec)]
     prices = [_price(job, some) for some in hosted]
@@ -109,9 +112,9 @@ def _proposing(job: Job, corpus: Corpus, k: int, candidates: int) -> list[Calls]
     ]
 
 
-def _judging(job: Job, corpus: Corpus, k: int, candidates: int) -> tuple[float, list[Calls]]:
+def _judging(job: Job, corpus: Corpus, sample: int, k: int, candidates: int) -> tuple[float, list[Calls]]:
     settings, texts = job.settings, len(corpus)
-    in_bulk, sample = bool(provider(settings.assigner)), min(texts, sample_size(k))
+    in_bulk, sample = bool(provider(settings.assigner)), min(texts, sample)
     if settings.exhaustive or texts <= cascade.SMALL_CORPUS:
         unsure, rest, stages = 0.0, texts - sample, 1.0
     else:
@@ -129,8 +132,13 @@ def _judging(job: Job, corpus: Corpus, k: int, candidates: int) -> tuple[float, 
     committer = settings.assigner if in_bulk else settings.llm
     calls = [reading(committer, TIED_SHARE * (sample + unsure + rest), k, stages)] if provider(committer) else []
     if in_bulk:
-        calls += [reading(committer, sample * (1 + LATER_ROUNDS), max(k, candidates // 2), 1 + LATER_ROUNDS)]
-        return sample * candidates + (unsure + rest) * k, [*calls, reading(committer, unsure + rest, k, stages)]
+        calls += [
+            reading(committer, sample * (1 + LATER_ROUNDS), max(k, round(NOVEL_SHARE * candidates)), 1 + LATER_ROUNDS)
+        ]
+        return sample * max(k, 2 * NOVEL_SHARE * candidates) + (unsure + rest) * k, [
+            *calls,
+            reading(committer, unsure + rest, k, stages),
+        ]
     tried = sample if settings.exhaustive else min(sample, PAIRS_A_CANDIDATE)
     return tried * candidates + unsure * min(k, cascade.SHORTLIST + 1) + rest * k, calls
 

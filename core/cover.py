@@ -28,6 +28,18 @@ def core_cut(scores: Floats, threshold: float) -> float:
     return max(threshold, float(best.mean()) - CORE_DEPTH) if len(best) else threshold
 
 
+def looseness(features: Floats, cores: Flags) -> Floats:
+    """For each text in each core: how much less it is like that core's other texts than like its best core's, 0 to 1.
+
+    A vague candidate, or one that joins two kinds of text, covers as well as a good one. This tells them apart.
+    """
+    sizes = cores.sum(0)
+    alike = features @ (features.T @ cores) - (features**2).sum(1, keepdims=True)
+    alike = cores * (sizes >= 3) * alike / (sizes + 1)
+    best = alike.max(1, keepdims=True, initial=0)
+    return cores * (best > 0) * np.clip(1 - alike / np.maximum(best, 1e-9), 0, 1)
+
+
 @dataclass(frozen=True)
 class Cover:
     """One selection problem. `accepts` and `cores` are texts by candidates; `surcharges` are in texts."""
@@ -79,10 +91,10 @@ class Cover:
         return sorted({*np.flatnonzero(telling if enough else large_enough).tolist(), *self.forced})
 
     def _rivals(self, eligible: list[int]) -> list[tuple[int, int]]:
-        """Pairs that may not both be selected. The user's own categories may overlap as they like."""
-        columns = self.cores[:, eligible].astype(float)
-        shared = (columns * self.weights[:, None]).T @ columns
-        smaller = np.minimum.outer(shared.diagonal(), shared.diagonal())
-        nested = np.argwhere(np.triu((shared >= NESTED_SHARE * smaller) & (smaller > 0), 1))
-        pairs = ((eligible[first], eligible[second]) for first, second in nested)
+        """Pairs where one lies in the other, or each accepts the other's core. The user's own may overlap."""
+        weighted = (self.cores[:, eligible] * self.weights[:, None]).T
+        most = np.maximum(NESTED_SHARE * weighted.sum(1, keepdims=True), 1e-9)
+        in_core, accepted = weighted @ self.cores[:, eligible] >= most, weighted @ self.accepts[:, eligible] >= most
+        rivals = np.triu(in_core | in_core.T | (accepted & accepted.T), 1)
+        pairs = ((eligible[first], eligible[second]) for first, second in np.argwhere(rivals))
         return [pair for pair in pairs if not set(self.forced).issuperset(pair)]

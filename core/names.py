@@ -4,8 +4,10 @@ import re
 
 MAX_WORDS = 5
 # Words that name no category on their own, whatever the goal.
-EMPTY_WORDS = frozenset(
-    ["answer", "bad", "broad", "category", "complaint", "content", "data", "general", "generic", "group", "information", "issue", "kind", "misc", "miscellaneous", "mixed", "n/a", "name", "narrow", "news", "none", "other", "problem", "reason", "sentence", "something", "specific", "story", "subject", "text", "thing", "topic", "type", "unclear", "unknown", "unspecified", "various"]
+EMPTY_WORDS = (
+    "answer bad broad category complaint content data general generic group information "
+    "issue kind misc miscellaneous mixed n/a name narrow news none other problem reason sentence something specific "
+    "story subject text thing topic type unclear unknown unspecified various"
 )
 
 
@@ -20,8 +22,8 @@ def key(name: str) -> str:
 
 def says_nothing(name: str, aspect: str) -> bool:
     """True of "other", "various issues", and of the aspect given back as an answer."""
-    empty = {stem for word in (*EMPTY_WORDS, aspect) for stem in _stems(word)}
-    return all(stem in empty or stem in ("and", "or", "not", "no", "a", "the", "of") for stem in _stems(name))
+    empty = {*_stems(f"{EMPTY_WORDS} {aspect}"), "and", "or", "not", "no", "a", "the", "of"}
+    return empty.issuperset(_stems(name))
 
 
 def parse(reply: str, *, cut_off: bool, limit: int) -> list[str]:

@@ -9,7 +9,7 @@ from scipy.special import softmax
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
-from .corpus import Floats, Ints
+from .corpus import Flags, Floats, Ints
 from .space import unit
 
 NONE = -1
@@ -52,9 +52,12 @@ class Student:
     gate: Linear
 
     @classmethod
-    def fit(cls, features: Floats, judged: Ints, answers: Ints, count: int) -> Self:
-        """Learn from `answers` (a category or NONE) on the `judged` rows of `features`, and from the rest's shape."""
-        taught, classes = judged[answers != NONE], answers[answers != NONE]
+    def fit(cls, features: Floats, judged: Ints, answers: Ints, clear: Flags, count: int) -> Self:
+        """Learn from `answers` (a category or NONE) on the `judged` rows of `features`, and from the rest's shape.
+
+        Which category is learnt only from the `clear` answers: a judge's weak ones are often wrong the same way.
+        """
+        taught, classes = judged[clear], answers[clear]
         pool = np.setdiff1d(np.arange(min(len(features), POOL_TEXTS)), judged)
         chooser = Linear.fit(features[taught], classes, count, _balanced(classes))
         rows, labels = taught, classes

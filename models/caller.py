@@ -103,22 +103,29 @@ class Caller:
         return answer
 
     def _ask(self, request: Request[Any]) -> tuple[Any, Fault | None]:
-        """Two tries. Failures are cached too, so a resumed run takes the same path without paying for it again."""
-        limit, fault = request.max_tokens + self._thinking, None
+        """Two tries, the second with more room if the first was cut off."""
+        limit, thinking, fault = request.max_tokens, self._thinking, None
         for attempt in range(2):
-            key = digest("reply", self.identity, json.dumps([request.messages, limit, attempt]))
-            stored = self._store.get([key])
-            reply = Reply(**json.loads(stored[key])) if stored else self._fetch(request, limit)
-            answer = None if reply.fault else request.read(reply.content)
-            fault = reply.fault or ("malformed" if answer is None else None)
-            if not stored:
-                self._store.put([(key, json.dumps(asdict(reply)))])
-                self._watch(key, fault)
+            answer, fault = self._try(request, limit + thinking, attempt)
+            if fault == "too long" and thinking:  # A small context has no room to think in.
+                answer, fault = self._try(request, limit, attempt)
             if fault not in ("cut off", "malformed"):
                 return answer, fault
             if fault == "cut off":
-                limit = 2 * limit + (THINKING_TOKENS if self._too_long == inf else 0)
+                limit, thinking = 2 * limit, thinking * 3 + THINKING_TOKENS
         return None, fault
+
+    def _try(self, request: Request[Any], limit: int, attempt: int) -> tuple[Any, Fault | None]:
+        """Failures are cached too, so a resumed run takes the same path without paying for it again."""
+        key = digest("reply", self.identity, json.dumps([request.messages, limit, attempt]))
+        stored = self._store.get([key])
+        reply = Reply(**json.loads(stored[key])) if stored else self._fetch(request, limit)
+        answer = None if reply.fault else request.read(reply.content)
+        fault = reply.fault or ("malformed" if answer is None else None)
+        if not stored:
+            self._store.put([(key, json.dumps(asdict(reply)))])
+            self._watch(key, fault)
+        return answer, fault
 
     def _watch(self, key: bytes, fault: Fault | None) -> None:
         with self._lock:

@@ -1,7 +1,6 @@
 """An instruction-tuned transformers model behind LangChain's chat-model interface."""
 
 import copy
-import os
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
@@ -75,7 +74,8 @@ def _tokens(tokenizer: Any, messages: list[BaseMessage]) -> list[int]:
 @torch.inference_mode()
 def _continue(model: Any, tokenizer: Any, prompts: list[list[int]], limit: int) -> list[list[int]]:
     """Read each prompt unpadded from the shared opening, then decode them together, dropping each as it ends."""
-    shared = len(os.path.commonprefix([prompt[:-1] for prompt in prompts]))
+    columns = list(zip(*(prompt[:-1] for prompt in prompts), strict=False))
+    shared = next((index for index, column in enumerate(columns) if len(set(column)) > 1), len(columns))
     opening = transformers.DynamicCache()
     if shared:
         model.base_model(torch.tensor([prompts[0][:shared]], device=model.device), past_key_values=opening)

@@ -57,7 +57,7 @@ class Roles:
             from .entailment import check
 
             check(self._settings.assigner)
-        else:
+        elif self._settings.assigner != self._settings.llm:  # The proposer has just answered.
             self._chat_judge.require(Whole(ping.request()))
 
     @cached_property

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from ..core.corpus import Floats, Ints
+from ..core.corpus import Flags, Floats, Ints
+from ..core.cover import core_cut
 from ..core.student import NONE, Student
 from ..core.taxonomy import Candidate
 from .scope import Scope
@@ -17,6 +18,9 @@ SHORTLIST = 3  # The student's likeliest categories, which an unsure text is jud
 WIDER_SHORTLIST = 8  # And those it is judged on before it is called `none`.
 ROUNDS = 6
 WORTHWHILE = 0.25  # Labels changed for each text judged, below which the judge has stopped helping.
+DECISIVE = 0.5  # The share of unsure texts on which it must be clear. Chasing a judge that is not lowers accuracy.
+STUDENT_WEIGHT = 3.0  # The student's probabilities are damped by regularisation, and the judge's log-odds are not.
+UNASKED = -10.0  # The log-odds taken for a pair too unlikely to be judged.
 
 
 def unsure_budget(texts: int, categories: int, in_bulk: bool) -> int:
@@ -47,6 +51,7 @@ class Cascade:
         self.scores = np.full((texts, count), np.nan, dtype=np.float32)
         self.spans: dict[tuple[int, int], tuple[int, int]] = {}
         self.chances, self.fits = np.full((texts, count), 1 / max(count, 1), dtype=np.float32), np.ones(texts)
+        self.cuts = np.zeros(count)
         self.taught = False
         self.audit = Audit(np.empty(0, int), np.empty(0, int), 0)
 
@@ -55,6 +60,7 @@ class Cascade:
         scope = self.scope
         in_full = scope.settings.exhaustive or len(scope.corpus) <= SMALL_CORPUS
         self._record(known, "reading the sample")
+        self.cuts = np.array([core_cut(column, scope.roles.judge.threshold) for column in self.scores.T])
         if in_full:
             self._judge(np.array(sample), "judging every text")
         else:
@@ -65,8 +71,7 @@ class Cascade:
             self._audit()
         else:  # Also when the sample showed no category, which leaves a student nothing to learn from.
             self._judge(self._unread(), "judging every text")
-            if scope.settings.assign_all:
-                self._teach()
+            self._teach()
 
     def guesses(self) -> Ints:
         """The student's answer for every text."""
@@ -78,21 +83,21 @@ class Cascade:
         labels = np.where(self.answers == UNREAD, self.guesses() if self.taught else UNREAD, self.answers)
         if self.scope.settings.assign_all and self.categories:
             rejected = np.flatnonzero(labels == NONE)
-            leaning = np.nan_to_num(self.scores[rejected], nan=-10) + 2 * np.log(self.chances[rejected] + 1e-9)
-            labels[rejected] = leaning.argmax(1)
+            labels[rejected] = self._leaning(rejected).argmax(1)
         return labels
 
     def confidence(self, text: int, category: int) -> float:
         """The judge's, with its threshold at one half, for a text it read; else the student's."""
         if self.answers[text] == UNREAD:
             return float(self.chances[text, category] * self.fits[text])
-        return float(expit(np.nan_to_num(self.scores[text, category], nan=-10) - self.scope.roles.judge.threshold))
+        return float(expit(np.nan_to_num(self.scores[text, category], nan=UNASKED) - self.scope.roles.judge.threshold))
 
     def _unread(self) -> Ints:
         return np.flatnonzero(self.answers == UNREAD)
 
     def _judge_the_unsure(self) -> None:
         budget = unsure_budget(len(self.answers), len(self.categories), self.scope.roles.judge.in_bulk)
+        assign_all = self.scope.settings.assign_all
         for _ in range(ROUNDS):
             unread, before = self._unread(), self.labels()
             unsure = unread[np.argsort(self._margins(unread), kind="stable")[: budget // ROUNDS]]
@@ -100,7 +105,8 @@ class Cascade:
                 return
             self._judge(unsure, "judging the texts the student is unsure of", shortlisted=True)
             self._teach()
-            if (self.labels() != before).sum() < WORTHWHILE * len(unsure):
+            decisive = np.mean(self._clear(unsure) | ((self.answers[unsure] == NONE) & (not assign_all)))
+            if decisive < DECISIVE or (self.labels() != before).sum() < WORTHWHILE * len(unsure):
                 return
 
     def _margins(self, texts: Ints) -> Floats:
@@ -153,5 +159,22 @@ class Cascade:
             return
         self.scope.step("commit", "teaching the student")
         judged, features = np.flatnonzero(self.answers >= NONE), self.scope.space.features
-        self.chances, self.fits = Student.fit(features, judged, self.answers[judged], len(self.categories))(features)
+        clear = self._clear(judged)
+        student = Student.fit(features, judged, self.answers[judged], clear, len(self.categories))
+        self.chances, self.fits = student(features)
         self.taught = True
+        if (
+            not self.scope.roles.committer
+        ):  # Between predicates that the judge accepts only weakly, the student chooses.
+            weak = judged[~clear & (self.answers[judged] != NONE)]
+            accepted = self.scores[weak] > self.scope.roles.judge.threshold
+            self.answers[weak] = np.where(accepted, self._leaning(weak), -np.inf).argmax(1)
+
+    def _clear(self, texts: Ints) -> Flags:
+        """Which texts lie in the core of the category that the judge gave them."""
+        answers = self.answers[texts].clip(0)
+        return (self.answers[texts] >= 0) & (self.scores[texts, answers] > self.cuts[answers])
+
+    def _leaning(self, texts: Ints) -> Floats:
+        """The judge's and the student's evidence together."""
+        return np.nan_to_num(self.scores[texts], nan=UNASKED) + STUDENT_WEIGHT * np.log(self.chances[texts] + 1e-9)

@@ -3,10 +3,12 @@
 import numpy as np
 
 from ..core.corpus import Flags, Ints
+from ..core.cover import core_cut
 from ..core.search import Search
 from .scope import Scope
 
 FEWEST_MISSED = 0.03  # A smaller share of the sample holds no further category.
+CLEAR_LOG_ODDS = 2.0
 LOOKALIKES = 3  # Texts from the whole corpus for each missed one, so that a theme shows as a group.
 
 
@@ -41,8 +43,10 @@ def _accepts(scope: Scope, search: Search) -> Flags:
 
 
 def _missed(scope: Scope, search: Search) -> Ints:
-    """Sampled texts that are uncovered, or covered only by a verdict under even odds."""
-    return np.flatnonzero(~np.any(search.scores(search.selected) > max(0.0, scope.roles.judge.threshold), axis=1))
+    """Sampled texts that are uncovered, or only weakly: in no core, and with no verdict clearly in their favour."""
+    scores, threshold = search.scores(search.selected), scope.roles.judge.threshold
+    cuts = np.array([min(core_cut(column, threshold), CLEAR_LOG_ODDS) for column in scores.T])
+    return np.flatnonzero(~np.any(scores > cuts, axis=1))
 
 
 def _in_largest(scope: Scope, search: Search) -> Ints:

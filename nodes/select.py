@@ -1,10 +1,9 @@
 """Select (GoalEx 3.3): solve for the candidates that cover the sample about once."""
 
 import numpy as np
-from sklearn.metrics import average_precision_score
 
-from ..core.corpus import Flags, Floats
-from ..core.cover import Cover, core_cut
+from ..core.corpus import Flags
+from ..core.cover import Cover, core_cut, looseness
 from ..core.progress import Progress
 from ..core.search import Round, Search
 from ..models.caller import Caller
@@ -17,7 +16,7 @@ SOLVES = 8  # Each completes the last one's columns; the choice has nearly alway
 REVIEWS = 2
 LEFTOVER_TRIES = 6  # Selected candidates tried on a text that none has accepted.
 DOUBT_COST = 0.15  # For each text of a candidate that the review flagged.
-VAGUENESS_COST = 0.4  # For each text of a candidate whose texts have nothing in common.
+LOOSENESS_COST = 0.7  # For each text that has nothing in common with a candidate's others.
 VOTE_REBATE = 0.1  # Of an average category's texts, each time a candidate's proposals grow by a factor of e.
 
 
@@ -56,24 +55,13 @@ def _solve(scope: Scope, search: Search) -> list[int]:
     candidates, scores = [search.pool[j] for j in active], search.scores(active)
     cores = scores > np.array([core_cut(column, threshold) for column in scores.T])
     doubts = DOUBT_COST * np.array([candidate.doubted for candidate in candidates], dtype=float)
-    vagueness = VAGUENESS_COST * _vagueness(scope.space.features[search.sample], cores)
+    loose = LOOSENESS_COST * weights @ looseness(scope.space.features[search.sample], cores)
     favour = VOTE_REBATE * np.log([candidate.votes for candidate in candidates])
     sizes = weights @ cores
-    surcharges = sizes * (doubts + vagueness) - favour * np.minimum(weights.sum() / scope.expected, 2 * sizes)
+    surcharges = sizes * doubts + loose - favour * np.minimum(weights.sum() / scope.expected, 2 * sizes)
     forced = [column for column, candidate in enumerate(candidates) if candidate.source == "user"]
     cover = Cover(scores > threshold, cores, weights, scope.settings.overlap_penalty, surcharges, forced)
     return [active[column] for column in cover.solve(scope.settings.k)]
-
-
-def _vagueness(features: Floats, cores: Flags) -> Floats:
-    """From 0, when a candidate's texts are each other's nearest, to 1, when they could have been drawn by lot."""
-    result = np.zeros(cores.shape[1])
-    for column, inside in enumerate(cores.T):
-        if inside.sum() >= 3 and (~inside).sum() >= 3:
-            others = features @ features[inside].sum(0) - inside * (features**2).sum(1)
-            precision = average_precision_score(inside, others / (inside.sum() - inside))
-            result[column] = min(1.0, (1 - precision) / (1 - inside.mean()))
-    return result
 
 
 def _try_on_leftovers(scope: Scope, search: Search) -> bool:

@@ -18,7 +18,7 @@ WORDS_A_TEXT = 400
 
 
 def break_ties(scope: Scope, categories: list[Candidate], texts: Ints, scores: Floats, best: Ints) -> Ints:
-    """`best`, with the strong model's choice for each tie. That may be none (-1); if it gives no answer, `best` stands."""
+    """`best`, with the model's choice for each tie. It may choose none (-1); without an answer, `best` stands."""
     close = (scores > scope.roles.judge.threshold) & (scores >= scores.max(1, keepdims=True) - CLOSE_LOG_ODDS)
     tied = np.flatnonzero(close.sum(1) > 1)
     if not scope.roles.committer or not len(tied):

@@ -1,6 +1,7 @@
 """The real OpenAI and Anthropic clients against a loopback server that injects each fault."""
 
 import json
+import random
 import socket
 
 import numpy as np
@@ -19,6 +20,10 @@ TEXTS = messages(90, (0.4, 0.3, 0.2))
 
 def judging(call):
     return "predicates" in call.asked
+
+
+def echo(call):
+    return f"Bad header: {call.headers.get('authorization') or call.headers['x-api-key']}"
 
 
 def billed(server, spec):
@@ -160,7 +165,7 @@ def test_a_bad_key_fails_at_the_first_call_and_the_folder_can_be_reused(server, 
 @both
 def test_keys_reach_no_message_and_no_file(server, hosted, spec, tmp_path, monkeypatch):
     monkeypatch.setenv(f"{spec.split(':')[0].upper()}_API_KEY", "sk-very-secret")
-    server.tamper = lambda call: judging(call) and vars(call).update(status=400, content=str(call.headers))
+    server.tamper = lambda call: judging(call) and vars(call).update(status=400, content=echo(call))
     with pytest.raises(goalsort.InputError, match=r"\[key\]") as raised:
         hosted(TEXTS, spec, out=tmp_path)
     assert "sk-very-secret" not in str(raised.value)
@@ -233,7 +238,17 @@ def test_an_unknown_price_is_not_zero(server, hosted):
 
 
 @pytest.mark.parametrize(("rows", "k"), [(60, None), (300, 3), (3000, 3), (3000, None)])
-def test_the_estimate_is_within_a_factor_of_two(server, hosted, rows, k):
+@pytest.mark.parametrize("fills_the_list", [False, True])
+def test_the_estimate_is_within_a_factor_of_two(server, hosted, rows, k, fills_the_list):
+    def fill(call):
+        if "wanted" in call.asked:
+            proposed, rng = json.loads(call.content)["categories"], random.Random(call.input_tokens % 2)
+            while len(proposed) < call.asked["wanted"]:
+                word = "".join(rng.choices("qwrtyxz", k=6))
+                proposed.append({key: value.replace("delay", word) for key, value in proposed[0].items()})
+            call.content = json.dumps({"categories": proposed})
+
+    server.tamper = fill if fills_the_list else server.tamper
     texts = messages(rows, (0.4, 0.3, 0.2))
     forecast = hosted(texts, call=goalsort.estimate, k=k)
     assert server.calls == []
