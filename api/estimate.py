@@ -11,7 +11,6 @@ from pydantic import BaseModel
 from ..core.corpus import Corpus
 from ..core.taxonomy import Candidate, Plan
 from ..models.access import GIVEN_VECTORS, KEY_VARIABLES, host_of, provider
-from ..models.endpoint import address, price_of
 from ..models.tasks import batches
 from ..nodes import cascade, in_context, naming
 from ..nodes.plan import sample_size
@@ -88,7 +87,7 @@ def estimate(texts: Any, goal: str, **options: Unpack[Options]) -> Estimate:
         usd=None if None in prices else sum(price or 0.0 for price in prices),
         seconds=round(_local_seconds(job, corpus, pairs, calls) + sum(_hosted_seconds(job, some) for some in hosted)),
         destinations=sorted(
-            f"{spec} at {host_of(address(spec, job.access))}" if provider(spec) in KEY_VARIABLES else spec
+            f"{spec} at {host_of(job.access.address(spec))}" if provider(spec) in KEY_VARIABLES else spec
             for spec in {settings.llm, settings.assigner, settings.embedder}
             if provider(spec) and spec != GIVEN_VECTORS
         ),
@@ -146,7 +145,7 @@ def _judging(job: Job, corpus: Corpus, sample: int, k: int, candidates: int) -> 
 def _price(job: Job, calls: Calls) -> float | None:
     """Priced a call at a time, because some models charge more for a very long request."""
     count = max(calls.count, 1)
-    each = price_of(calls.spec, job.access).of(round(calls.input_tokens / count), round(calls.output_tokens / count))
+    each = job.access.price_of(calls.spec).of(round(calls.input_tokens / count), round(calls.output_tokens / count))
     return None if each is None else each * count
 
 

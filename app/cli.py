@@ -60,7 +60,7 @@ def run(
     ] = None,
     concurrency: Annotated[int | None, _option("Calls at once. Default 8.", panel="Models", metavar="N")] = None,
     timeout: Annotated[float | None, _option("Seconds for one call. Default 120.", panel="Models")] = None,
-    overlap_penalty: Annotated[float | None, _option("GoalEx's λ. Default 0.4.", panel="Tuning")] = None,
+    overlap_penalty: Annotated[float | None, _option("GoalEx's λ. Default 0.3.", panel="Tuning")] = None,
     max_rounds: Annotated[int | None, _option("Rounds of proposals. Default 3.", panel="Tuning", metavar="N")] = None,
     cache: Annotated[
         Path | None, _option("Share models' answers between runs.", panel="Tuning", metavar="FILE")

@@ -19,13 +19,16 @@ from .corpus import Flags, Floats
 CORE_DEPTH = 3.0  # In log-odds below the mean of a candidate's five best scores.
 NESTED_SHARE = 0.8  # A candidate this far inside another is its paraphrase or its child, not its sibling.
 CATCH_ALL_SHARE = 0.93  # Above this a candidate tells no texts apart. A lower bar would rule out an 80/20 split.
+TWIN_LIKENESS = 0.85  # Two cores this alike, against each with itself, are one kind of text under two names.
+LEAST_LIKENESS = 0.05  # Below this mean cosine, as between texts of one tone, likeness is noise.
+PRICE = 0.045  # When K is to be found, the share of the texts that a category must gain.
 NODE_LIMIT = 300  # A limit in nodes gives the same answer on every run; one in seconds would not.
 
 
-def core_cut(scores: Floats, threshold: float) -> float:
-    """The score above which a text is in a candidate's core."""
+def core_cut(scores: Floats) -> float:
+    """The score above which a text is in a candidate's core. It is never under even odds."""
     best = np.sort(scores[~np.isnan(scores)])[-5:]
-    return max(threshold, float(best.mean()) - CORE_DEPTH) if len(best) else threshold
+    return max(0.0, float(best.mean()) - CORE_DEPTH) if len(best) else 0.0
 
 
 def looseness(features: Floats, cores: Flags) -> Floats:
@@ -40,6 +43,20 @@ def looseness(features: Floats, cores: Flags) -> Floats:
     return cores * (best > 0) * np.clip(1 - alike / np.maximum(best, 1e-9), 0, 1)
 
 
+def twins(features: Floats, cores: Flags) -> Flags:
+    """Pairs of candidates whose texts cannot be told apart, even if the judge accepts different ones for each."""
+    inside, sums = cores.astype(float), features.T @ cores
+    itself = (inside * (features**2).sum(1, keepdims=True)).T @ inside
+    alike = (sums.T @ sums - itself) / np.maximum(np.outer(inside.sum(0), inside.sum(0)) - inside.T @ inside, 1)
+    within = np.sqrt(np.maximum(alike.diagonal(), 0))
+    sizes = inside.sum(0)
+    direct = (alike >= np.maximum(LEAST_LIKENESS, TWIN_LIKENESS * np.outer(within, within))) & (sizes >= 3)
+    direct &= direct.T
+    # Two twins of a third that is no broader than they are: "late" and "shipping delays", through "late delivery".
+    through = (direct & (sizes <= 1.3 * sizes[:, None])).astype(float) @ direct > 0
+    return direct | through | through.T
+
+
 @dataclass(frozen=True)
 class Cover:
     """One selection problem. `accepts` and `cores` are texts by candidates; `surcharges` are in texts."""
@@ -50,6 +67,7 @@ class Cover:
     overlap_penalty: float
     surcharges: Floats
     forced: Sequence[int] = ()
+    twins: Flags | None = None
 
     def solve(self, k: int | None) -> list[int]:
         """The best `k` candidates, or as many as pay for themselves. Fewer than `k` if no more can stand together."""
@@ -58,7 +76,7 @@ class Cover:
             return []
         # Left alone, the paper's optimum is a catch-all and empty fillers. So a category has a price, and a
         # specific one earns a rebate on each text it holds.
-        price = 0.0 if k else 0.015 * total
+        price = 0.0 if k else PRICE * total
         rebate = sizes * np.minimum(self.overlap_penalty, 0.1 * np.log(total / np.maximum(sizes, 1e-9)))
         costs = self.overlap_penalty * sizes + price - rebate + self.surcharges
 
@@ -91,10 +109,11 @@ class Cover:
         return sorted({*np.flatnonzero(telling if enough else large_enough).tolist(), *self.forced})
 
     def _rivals(self, eligible: list[int]) -> list[tuple[int, int]]:
-        """Pairs where one lies in the other, or each accepts the other's core. The user's own may overlap."""
+        """Twins, and pairs where one lies in the other or each accepts the other's core. Not the user's own."""
         weighted = (self.cores[:, eligible] * self.weights[:, None]).T
         most = np.maximum(NESTED_SHARE * weighted.sum(1, keepdims=True), 1e-9)
         in_core, accepted = weighted @ self.cores[:, eligible] >= most, weighted @ self.accepts[:, eligible] >= most
-        rivals = np.triu(in_core | in_core.T | (accepted & accepted.T), 1)
+        alike = False if self.twins is None else self.twins[np.ix_(eligible, eligible)]
+        rivals = np.triu(in_core | in_core.T | (accepted & accepted.T) | alike, 1)
         pairs = ((eligible[first], eligible[second]) for first, second in np.argwhere(rivals))
         return [pair for pair in pairs if not set(self.forced).issuperset(pair)]

@@ -28,7 +28,7 @@ class Settings(BaseModel):
     assigner: str = DEFAULT_ASSIGNER
     embedder: str = AUTO_EMBEDDER
     # GoalEx's λ: what a text in two categories costs, against 1 for a text in none.
-    overlap_penalty: float = Field(default=0.4, ge=0, le=10)
+    overlap_penalty: float = Field(default=0.3, ge=0, le=10)
     max_rounds: int = Field(default=3, ge=1, le=20)
 
     @field_validator("goal")

@@ -34,6 +34,9 @@ class Context:
 
 @contextmanager
 def open_run(folder: RunFolder, access: Access, cache: Path | None = None) -> Iterator[Run]:
-    with closing(RunDatabase(folder.database)) as database, closing(Cache(cache or folder.cache)) as answers:
+    with (
+        closing(RunDatabase(folder.database)) as database,
+        closing(Cache(cache or folder.cache, shared=bool(cache))) as answers,
+    ):
         settings, corpus = Settings.model_validate(database.fact("settings")), Corpus.of(database.texts())
         yield Run(database, Scope(corpus, settings, Roles(settings, access, corpus, answers, database)))

@@ -1,13 +1,17 @@
 """How models are reached and paid for. None of this is stored with a run, so a folder cannot name an endpoint."""
 
-from dataclasses import dataclass
+import os
+from dataclasses import dataclass, replace
 from math import isfinite
 from typing import Any
 from urllib.parse import urlsplit
 
 from ..core.errors import InputError
+from .budget import Price
 
 KEY_VARIABLES = {"openai": "OPENAI_API_KEY", "anthropic": "ANTHROPIC_API_KEY"}
+DEFAULT_URLS = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com"}
+URL_VARIABLES = {"openai": "OPENAI_BASE_URL", "anthropic": "ANTHROPIC_BASE_URL"}
 OWN = "own"  # The prefix under which a caller's own LangChain object is recorded.
 GIVEN_VECTORS = f"{OWN}:vectors"
 
@@ -47,11 +51,30 @@ class Access:
             raise InputError("--concurrency must be between 1 and 256.")
         if not self.timeout > 0:
             raise InputError("--timeout must be more than zero seconds.")
-        if self.base_url is not None:
-            if not self.base_url.startswith(("http://", "https://")) or not host_of(self.base_url):
-                raise InputError("--base-url must be a web address, such as http://localhost:11434/v1.")
-            if not any(provider(spec) in KEY_VARIABLES for _, spec in self.granted or {}):
-                raise InputError("--base-url needs a model on that server: add --llm openai:MODEL.")
+        if self.base_url is not None and not KEY_VARIABLES.keys() & map(provider, self._chat_specs):
+            raise InputError("--base-url needs a model on that server: add --llm openai:MODEL.")
+        for spec in self._chat_specs:
+            if provider(spec) in KEY_VARIABLES and not host_of(self.address(spec)):
+                source = URL_VARIABLES[provider(spec) or ""] if self.base_url is None else "--base-url"
+                raise InputError(f"{source} must be a web address, such as http://localhost:11434/v1.")
+
+    @property
+    def _chat_specs(self) -> set[str]:
+        return {spec for role, spec in self.granted or {} if role != "embedder"}
+
+    def address(self, spec: str) -> str:
+        """Where a model's requests go. Beside an `openai:` model, Anthropic's keep their own address and key."""
+        name = provider(spec) or ""
+        ours = self.base_url if name == "openai" or "openai" not in map(provider, self._chat_specs) else None
+        return (os.environ.get(URL_VARIABLES[name]) or DEFAULT_URLS[name] if ours is None else ours).rstrip("/")
+
+    def price_of(self, spec: str) -> Price:
+        """Of two models, the user's price is for the one that has no list price."""
+        name = provider(spec)
+        listed = Price(spec.partition(":")[2], name if name in KEY_VARIABLES else None)
+        if len(self._chat_specs) > 1 and listed.of(1, 1) is not None:
+            return listed
+        return replace(listed, given=self.price)
 
     def own(self, role: str, spec: str) -> Any:
         """The caller's object for a role, or None. Refuses a hosted model that only the run's folder names."""
@@ -61,8 +84,10 @@ class Access:
 
 
 def host_of(url: str) -> str:
-    """The host and port alone: an address may carry a password or a key."""
+    """The host and port alone, since an address may carry a password. Empty if it is not a web address."""
     try:
-        return urlsplit(url).netloc.rpartition("@")[2]
+        parts = urlsplit(url)
+        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and url.isprintable()
+        return parts.netloc.rpartition("@")[2] if valid else ""
     except ValueError:
         return ""

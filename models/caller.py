@@ -18,12 +18,13 @@ from ..prompts.prompt import Request
 from ..stores.cache import Cache
 from .access import Access
 from .budget import Budget
-from .endpoint import Endpoint, Fault, Reply, Transient, price_of
+from .endpoint import Endpoint
+from .faults import Fault, Reply, Transient
 
 ATTEMPTS = 6
 ATTEMPTS_WHEN_DOWN = 3
 BACKOFF = 0.5  # Seconds, doubled each time.
-LONGEST_WAIT = 300.0  # A Retry-After beyond this ends the invocation; the same command goes on later.
+PATIENCE = 300.0  # Seconds of rate limiting with no call getting through, after which the invocation ends.
 THINKING_TOKENS = 2048  # A reasoning model spends output tokens before it answers.
 HOPELESS = 40  # Unusable replies in a row, after which it is the model that is at fault and not a text.
 
@@ -45,14 +46,15 @@ class Abandoned(Exception):
 class Caller:
     def __init__(self, endpoint: Endpoint, access: Access, store: Cache, usage: Usage, budget: Budget) -> None:
         self.endpoint, self._access, self._store, self._usage, self._budget = endpoint, access, store, usage, budget
-        self.identity = digest(endpoint.spec, endpoint.url).hex()
-        self._price = price_of(endpoint.spec, access)
+        # A run's server may move. Between runs, one name on two servers may be two models.
+        self.identity = digest(endpoint.spec, endpoint.url if store.shared else "").hex()
+        self._price = access.price_of(endpoint.spec)
         profile = endpoint.model.profile or {}
         self.context: int | None = profile.get("max_input_tokens")
         self._thinking = THINKING_TOKENS if profile.get("reasoning_output") else 0
         self._lock = threading.Lock()
         self._draining, self._interrupted = threading.Event(), threading.Event()
-        self._resume_at, self._too_long = 0.0, inf
+        self._resume_at, self._answered_at, self._too_long = 0.0, 0.0, inf
         self._unusable: dict[bytes, Fault] = {}
         if budget.cap is not None and self._price.of(1, 1) is None:
             raise InputError(
@@ -98,8 +100,7 @@ class Caller:
         """The answer to a request that the run cannot do without."""
         ((_, answer),) = self.run([task], lambda *_: None)
         if answer is None:
-            with self._lock:
-                raise self._hopeless()
+            raise self.hopeless()
         return answer
 
     def _ask(self, request: Request[Any]) -> tuple[Any, Fault | None]:
@@ -124,7 +125,7 @@ class Caller:
         fault = reply.fault or ("malformed" if answer is None else None)
         if not stored:
             self._store.put([(key, json.dumps(asdict(reply)))])
-            self._watch(key, fault)
+        self._watch(key, fault)
         return answer, fault
 
     def _watch(self, key: bytes, fault: Fault | None) -> None:
@@ -134,13 +135,14 @@ class Caller:
             else:
                 self._unusable[key] = fault
             if sum(fault not in ("too long", "refused") for fault in self._unusable.values()) >= HOPELESS:
-                raise self._hopeless()
+                raise self.hopeless()
 
-    def _hopeless(self) -> GoalsortError:
-        self._store.forget(self._unusable)  # So that they are asked again once the server is mended.
+    def hopeless(self) -> GoalsortError:
+        """Give up on the model, and forget its failures so that they are asked again once it is mended."""
+        self._store.forget(self._unusable)
         return GoalsortError(
-            f"{self.endpoint.spec} is not giving usable answers. It needs structured output (JSON Schema) and a "
-            "context of at least 2,048 tokens."
+            f"{self.endpoint.spec} is not giving usable answers ({', '.join(sorted({*self._unusable.values()}))}). "
+            "It needs structured output (JSON Schema) and a context of at least 2,048 tokens."
         )
 
     def _fetch(self, request: Request[Any], limit: int) -> Reply:
@@ -152,32 +154,40 @@ class Caller:
         except Transient as failure:
             # If the server answers something else, it is this request that it cannot get through.
             try:
-                if failure.down or failure.wait is not None:
+                if failure.kind != "other" or failure.wait:
                     raise
                 self._retrying(ping.request(), ping.MAX_TOKENS + self._thinking, 1)
             except Transient:
-                raise GoalsortError(f"{failure}. Finished work is saved: run the same command to go on.") from None
+                raise GoalsortError(
+                    f"{failure.reason}. Finished work is saved: run the same command to go on."
+                ) from None
             return Reply(fault="unanswered")
         if reply.fault == "too long":
             self._too_long = min(self._too_long, size)
         return reply
 
     def _retrying(self, request: Request[Any], limit: int, attempts: int) -> Reply:
-        attempt, pause = 0, 0.0
+        began, attempt, pause = time.monotonic(), 0, 0.0
         while True:
             if self._draining.wait(max(pause, self._resume_at - time.monotonic())):
                 raise Abandoned
             try:
-                return self._paid(request, limit)
+                reply = self._paid(request, limit)
             except Transient as failure:
                 attempt += 1
-                if attempt >= (min(attempts, ATTEMPTS_WHEN_DOWN) if failure.down else attempts):
+                if failure.kind == "rate limit":  # Being turned away is no failure while other calls get through.
+                    spent = time.monotonic() + (failure.wait or 0) - max(began, self._answered_at) > PATIENCE
+                else:
+                    most = min(attempts, ATTEMPTS_WHEN_DOWN) if failure.kind == "down" else attempts
+                    spent = attempt >= most or (failure.wait or 0) > PATIENCE
+                if spent:
                     raise
-                if (failure.wait or 0) > LONGEST_WAIT:
-                    raise
-                if failure.wait is not None:  # A rate limit is the account's, so every worker waits.
+                if failure.wait:  # A rate limit is the account's, so every worker waits.
                     self._resume_at = max(self._resume_at, time.monotonic() + failure.wait)
-                pause = 0.0 if failure.wait else BACKOFF * 2 ** (attempt - 1) * random.uniform(0.75, 1.25)
+                pause = BACKOFF * 2 ** min(attempt - 1, 2 if failure.wait else 5) * random.uniform(0.75, 1.25)
+            else:
+                self._answered_at = time.monotonic()
+                return reply
 
     def _paid(self, request: Request[Any], limit: int) -> Reply:
         call, cost = self._budget.reserve(self._price.of(request.most_tokens, limit) or 0.0), None

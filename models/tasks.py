@@ -6,7 +6,7 @@ from typing import Any, Self, TypeVar
 
 from ..core.taxonomy import Candidate
 from ..prompts.prompt import Request
-from .endpoint import Fault
+from .faults import Fault
 
 TEXTS_A_CALL = 40  # Models lose their place in longer lists, and the instructions are already a small share.
 BYTES_A_CALL = 16_000

@@ -35,7 +35,7 @@ def follow(scope: Scope, search: Search, candidates: list[int], limit: int) -> b
         return ask(scope, search, [(row, j) for row in range(len(search.sample)) for j in candidates])
     vectors = dict(zip(candidates, scope.name_vectors([search.pool[j].name for j in candidates]), strict=True))
     asked = False
-    while going := [j for j in candidates if not _dry(search, j, scope.roles.judge.threshold, limit)]:
+    while going := [j for j in candidates if not _dry(search, j, limit)]:
         progress(len(candidates) - len(going), len(candidates))
         pairs = []
         for j in going:
@@ -70,9 +70,9 @@ def _standard(values: Floats) -> Floats:
     return (values - values.mean()) / (values.std() + 1e-9)
 
 
-def _dry(search: Search, candidate: int, threshold: float, limit: int) -> bool:
+def _dry(search: Search, candidate: int, limit: int) -> bool:
     scores = np.array(list(search.verdicts[candidate].values()), dtype=float)
-    hits = (scores > core_cut(scores, threshold)).tolist()
+    hits = (scores > core_cut(scores)).tolist()
     if len(hits) == len(search.sample) or sum(hits) >= limit:
         return True
     return sum(hits[-PATIENCE:]) <= 1 if len(hits) >= PATIENCE else len(hits) >= BLOCK and not any(hits)

@@ -1,5 +1,6 @@
 """Labelling every text: the judge on some, a student on the rest, and an audit of the student."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,7 @@ from scipy.special import expit
 
 from ..core.corpus import Flags, Floats, Ints
 from ..core.cover import core_cut
+from ..core.errors import BudgetReached
 from ..core.student import NONE, Student
 from ..core.taxonomy import Candidate
 from .scope import Scope
@@ -17,6 +19,9 @@ SMALL_CORPUS = 400  # Up to here a sample, the unsure texts and an audit would c
 SHORTLIST = 3  # The student's likeliest categories, which an unsure text is judged on first.
 WIDER_SHORTLIST = 8  # And those it is judged on before it is called `none`.
 ROUNDS = 6
+TEXTS_AT_ONCE = 1280  # Bounds the memory for pairs, and what a stop at the cost cap leaves out of its result.
+FEWEST_EXAMPLES = 3
+RARE_TRIES = 16
 WORTHWHILE = 0.25  # Labels changed for each text judged, below which the judge has stopped helping.
 DECISIVE = 0.5  # The share of unsure texts on which it must be clear. Chasing a judge that is not lowers accuracy.
 STUDENT_WEIGHT = 3.0  # The student's probabilities are damped by regularisation, and the judge's log-odds are not.
@@ -44,8 +49,8 @@ class Audit:
 class Cascade:
     """`answers` holds the judge's word on each text: a category, NONE, FAILED or UNREAD."""
 
-    def __init__(self, scope: Scope, categories: list[Candidate]) -> None:
-        self.scope, self.categories = scope, categories
+    def __init__(self, scope: Scope, categories: list[Candidate], *, stopped: bool = False) -> None:
+        self.scope, self.categories, self.stopped = scope, categories, stopped
         texts, count = len(scope.corpus), len(categories)
         self.answers = np.full(texts, UNREAD)
         self.scores = np.full((texts, count), np.nan, dtype=np.float32)
@@ -57,21 +62,18 @@ class Cascade:
 
     def run(self, sample: list[int], known: list[tuple[int, int]]) -> None:
         """`known` holds the (text, category) pairs that discovery judged, whose verdicts are cached."""
-        scope = self.scope
-        in_full = scope.settings.exhaustive or len(scope.corpus) <= SMALL_CORPUS
         self._record(known, "reading the sample")
-        self.cuts = np.array([core_cut(column, scope.roles.judge.threshold) for column in self.scores.T])
-        if in_full:
-            self._judge(np.array(sample), "judging every text")
-        else:
-            self._decide(np.array(sample))
-            self._teach()
-        if self.taught:
-            self._judge_the_unsure()
-            self._audit()
-        else:  # Also when the sample showed no category, which leaves a student nothing to learn from.
-            self._judge(self._unread(), "judging every text")
-            self._teach()
+        self.cuts = np.array([core_cut(column) for column in self.scores.T])
+        if self.scope.settings.exhaustive or len(self.answers) <= SMALL_CORPUS:
+            for texts in (np.array(sample), np.setdiff1d(self._unread(), sample)):
+                self._judge(texts, "judging every text")
+            self.teach()
+            return
+        self._decide(np.array(sample))
+        self._look_for_the_rare()
+        self.teach()
+        self._judge_the_unsure()
+        self._audit()
 
     def guesses(self) -> Ints:
         """The student's answer for every text."""
@@ -95,6 +97,17 @@ class Cascade:
     def _unread(self) -> Ints:
         return np.flatnonzero(self.answers == UNREAD)
 
+    def _look_for_the_rare(self) -> None:
+        """A user's category may be too rare for the sample to show. Judge the texts nearest to its name."""
+        seen = np.bincount(self.answers[self.answers >= 0], minlength=len(self.categories))
+        rare = [c for c in np.flatnonzero(seen < FEWEST_EXAMPLES) if self.categories[c].source == "user"]
+        unread = self._unread()
+        for category in rare:
+            (name,) = self.scope.name_vectors([self.categories[category].name])
+            nearest = unread[np.argsort(-(self.scope.space.embeddings @ name)[unread], kind="stable")[:RARE_TRIES]]
+            self.chances[nearest, category] = 1  # So that it heads their shortlists.
+            self._judge(nearest, "looking for rare categories", shortlisted=True)
+
     def _judge_the_unsure(self) -> None:
         budget = unsure_budget(len(self.answers), len(self.categories), self.scope.roles.judge.in_bulk)
         assign_all = self.scope.settings.assign_all
@@ -104,7 +117,7 @@ class Cascade:
             if not len(unsure):
                 return
             self._judge(unsure, "judging the texts the student is unsure of", shortlisted=True)
-            self._teach()
+            self.teach()
             decisive = np.mean(self._clear(unsure) | ((self.answers[unsure] == NONE) & (not assign_all)))
             if decisive < DECISIVE or (self.labels() != before).sum() < WORTHWHILE * len(unsure):
                 return
@@ -130,20 +143,23 @@ class Cascade:
     def _judge(self, texts: Ints, message: str, *, shortlisted: bool = False) -> None:
         judge = self.scope.roles.judge
         widths = (SHORTLIST, WIDER_SHORTLIST) if shortlisted and not judge.in_bulk else (len(self.categories),)
-        asking = texts
-        for width in widths:
-            likeliest = np.argsort(-self.chances[asking], axis=1, kind="stable")[:, :width].tolist()
-            pairs = [(text, category) for text, row in zip(asking.tolist(), likeliest, strict=True) for category in row]
-            self._record([pair for pair in pairs if pair not in self.spans], message)
-            asking = asking[~np.any(self.scores[asking] > judge.threshold, axis=1)]
-        self._decide(texts)
+        for start in range(0, len(texts), TEXTS_AT_ONCE):
+            asking = some = texts[start : start + TEXTS_AT_ONCE]
+            part = f" ({start + len(some):,} of {len(texts):,})" if len(texts) > TEXTS_AT_ONCE else ""
+            for width in widths:
+                likeliest = np.argsort(-self.chances[asking], axis=1, kind="stable")[:, :width].tolist()
+                pairs = [(text, c) for text, row in zip(asking.tolist(), likeliest, strict=True) for c in row]
+                self._record([pair for pair in pairs if np.isnan(self.scores[pair])], message + part)
+                asking = asking[~np.any(self.scores[asking] > judge.threshold, axis=1)]
+            self._decide(some)
 
     def _record(self, pairs: list[tuple[int, int]], message: str) -> None:
         progress = self.scope.step("commit", message)
         scores, spans = self.scope.judge([(text, self.categories[category]) for text, category in pairs], progress)
-        self.spans.update(zip(pairs, spans, strict=True))
-        for pair, score in zip(pairs, scores, strict=True):
+        for pair, score, span in zip(pairs, scores, spans, strict=True):
             self.scores[pair] = score
+            if score > self.scope.roles.judge.threshold:
+                self.spans[pair] = span
             if np.isnan(score):
                 self.answers[pair[0]] = FAILED
 
@@ -152,20 +168,25 @@ class Cascade:
         texts = texts[self.answers[texts] != FAILED]
         scores = np.nan_to_num(self.scores[texts], nan=-np.inf)
         best = np.where(scores.max(1) > self.scope.roles.judge.threshold, scores.argmax(1), NONE)
-        self.answers[texts] = break_ties(self.scope, self.categories, texts, scores, best)
+        self.answers[texts] = best
+        with suppress(*[BudgetReached] if self.stopped else []):
+            self.answers[texts] = break_ties(self.scope, self.categories, texts, scores, best)
 
-    def _teach(self) -> None:
-        if not np.any(self.answers >= 0):
+    def teach(self) -> None:
+        """Fit the student to the judge's answers so far."""
+        judged, count = np.flatnonzero(self.answers >= NONE), len(self.categories)
+        if not len(judged):
             return
         self.scope.step("commit", "teaching the student")
-        judged, features = np.flatnonzero(self.answers >= NONE), self.scope.space.features
-        clear = self._clear(judged)
-        student = Student.fit(features, judged, self.answers[judged], clear, len(self.categories))
+        answers, clear, features = self.answers[judged], self._clear(judged), self.scope.space.features
+        if self.scope.settings.assign_all and not np.any(answers >= 0):
+            answers = self._leaning(judged).argmax(1)
+        scarce = np.flatnonzero(np.bincount(answers[clear], minlength=count) < FEWEST_EXAMPLES)
+        student = Student.fit(features, judged, answers, clear | np.isin(answers, scarce), count)
         self.chances, self.fits = student(features)
         self.taught = True
-        if (
-            not self.scope.roles.committer
-        ):  # Between predicates that the judge accepts only weakly, the student chooses.
+        if not self.scope.roles.committer:
+            # Between predicates that the judge accepts only weakly, the student chooses.
             weak = judged[~clear & (self.answers[judged] != NONE)]
             accepted = self.scores[weak] > self.scope.roles.judge.threshold
             self.answers[weak] = np.where(accepted, self._leaning(weak), -np.inf).argmax(1)

@@ -18,16 +18,21 @@ EXAMPLE_CHARACTERS = 300
 def commit(scope: Scope, search: Search, *, stopped: bool = False) -> Outcome:
     """`stopped` asks for the best that can be had once the budget is spent."""
     categories = [search.pool[j] for j in search.selected]
-    cascade = Cascade(scope, categories)
+    cascade = Cascade(scope, categories, stopped=stopped)
     known = [(search.sample[row], column) for column, j in enumerate(search.selected) for row in search.verdicts[j]]
     try:
         if categories:
             cascade.run(search.sample, known)
         elif not stopped:
             cascade.answers[:] = NONE
+            failed = {row for verdicts in search.verdicts for row, score in verdicts.items() if score is None}
+            cascade.answers[
+                slice(None) if len(failed) == len(search.sample) else [search.sample[r] for r in failed]
+            ] = FAILED
     except BudgetReached:
         if not stopped:
             raise
+        cascade.teach()
     labels, weights = cascade.labels(), scope.corpus.weights
     order = sorted(range(len(categories)), key=lambda c: (-weights[labels == c].sum(), categories[c].name))
     return Outcome(
@@ -46,7 +51,7 @@ def _assignment(cascade: Cascade, text: int, label: int, order: list[int]) -> As
     if label in (FAILED, UNREAD):
         return Assignment("failed" if label == FAILED else "pending")
     by_judge = cascade.answers[text] == label
-    decider = "judge" if by_judge or not cascade.taught else "student"
+    decider = ("judge" if by_judge else "student") if cascade.categories else None
     if label == NONE:
         return Assignment("none", decider)
     start, end = cascade.spans.get((text, label), (0, 0))

@@ -6,6 +6,7 @@ from ..core.taxonomy import Candidate, Plan
 from .scope import Scope
 
 OFF_KIND_LOG_ODDS = -1.5
+FAR_FROM_USUAL = 8.5  # In log-odds, below the aspect's usual values.
 RESTATES_ASPECT = 0.75  # The cosine at which a name is the question given back.
 
 
@@ -26,6 +27,8 @@ def on_goal(scope: Scope, plan: Plan, candidates: list[Candidate]) -> list[Candi
         # It cannot tell a reason or a topic from its name, but it can tell what is something else.
         vectors = scope.name_vectors([plan.aspect, *phrases])
         keep = vectors[1:] @ vectors[0] < RESTATES_ASPECT
+        if plan.usual:
+            keep &= fit > np.median(scope.is_true(is_a(plan.aspect), plan.usual)) - FAR_FROM_USUAL
         keep &= scope.is_true("This is a brand name.", phrases) < np.maximum(fit, 0)
         one_word = np.array([" " not in phrase for phrase in phrases])
         keep &= ~one_word | (scope.is_true("This is an emotion or an opinion.", phrases) < np.maximum(fit, 0))

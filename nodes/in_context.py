@@ -52,4 +52,6 @@ def in_context(scope: Scope, search: Search, caller: Caller, room: int) -> list[
 
     distinct = {frozenset(texts): Block(build, texts) for texts in samples}
     replies = caller.run(list(distinct.values()), scope.step("propose", "reading samples of the texts"))
+    if not search.pool and all(candidates is None for _, candidates in replies):
+        raise caller.hopeless()
     return [candidate for _, candidates in replies for candidate in candidates or ()]

@@ -1,5 +1,6 @@
 """Candidates from a small model, which names one thing at a time."""
 
+import re
 from math import ceil
 
 import numpy as np
@@ -60,7 +61,10 @@ def _from_keyphrases(scope: Scope, search: Search) -> list[Candidate]:
     named = {origin for candidate in search.pool if candidate.source == "keyphrase" for origin in candidate.origins}
     texts = [text for text in search.sample if text in focus and text not in named]
     texts = texts[: KEYPHRASES // (2 if search.rounds else 1)]
-    prompts = [keyphrase.prompt(search.plan.aspect, scope.corpus.texts[text]) for text in texts]
+    # "Who was there?" asks more exactly than any aspect made from it.
+    asked = None if search.plan.closed else re.match(r"(?i)wh\w+ [^.?!]{1,80}\?", scope.settings.goal)
+    question = asked[0] if asked else ""
+    prompts = [keyphrase.prompt(search.plan.aspect, scope.corpus.texts[text], question) for text in texts]
     lines = scope.roles.small.lines(prompts, keyphrase.MAX_TOKENS, scope.step("propose", "naming single texts"))
     return [
         _candidate(name, "keyphrase", [text], 2)

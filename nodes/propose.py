@@ -49,6 +49,12 @@ def _tally(candidates: list[Candidate]) -> list[Candidate]:
     return sorted(by_key.values(), key=lambda candidate: -candidate.votes)
 
 
+def _fragment(candidate: Candidate, other: Candidate) -> bool:
+    """As "late" is of "late delivery", when that was proposed more often."""
+    words, others = (set(names.key(one.name).split()) for one in (candidate, other))
+    return words < others and candidate.votes < other.votes
+
+
 def _without_paraphrases(scope: Scope, pool: list[Candidate], fresh: list[Candidate]) -> list[Candidate]:
     if not fresh:
         return []
@@ -56,7 +62,9 @@ def _without_paraphrases(scope: Scope, pool: list[Candidate], fresh: list[Candid
     vectors = scope.name_vectors([candidate.name for candidate in everyone])
     kept = list(range(len(pool)))
     for index in range(len(pool), len(everyone)):
-        twin = next((other for other in kept if vectors[other] @ vectors[index] >= PARAPHRASE), None)
+        alike = vectors[kept] @ vectors[index] >= PARAPHRASE
+        twins = (j for j, near in zip(kept, alike, strict=True) if near or _fragment(everyone[index], everyone[j]))
+        twin = next(twins, None)
         if twin is None:
             kept.append(index)
         elif twin >= len(pool):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..core.corpus import Flags, Ints
+from ..core.corpus import Flags, Floats, Ints
 from ..core.cover import core_cut
 from ..core.search import Search
 from .scope import Scope
@@ -19,19 +19,25 @@ def worth_revising(scope: Scope, search: Search) -> bool:
     fewest = FEWEST_MISSED * len(search.sample)
     if settings.k and search.selected:  # A new category would have to push out the smallest.
         fewest = max(fewest, _accepts(scope, search).sum(0).min() / 2)
-    return _short(scope, search) or len(_missed(scope, search)) > fewest
+    return _short(scope, search) or len(_missed(search)) > fewest
 
 
 def revise(scope: Scope, search: Search) -> None:
-    missed = _missed(scope, search)
+    missed = _missed(search)
     if len(missed) <= FEWEST_MISSED * len(search.sample):
         missed = _in_largest(scope, search)  # All is covered, by too few categories.
     texts = np.array(search.sample)[missed]
     meaning = scope.space.meaning
-    lookalikes = [np.argsort(-meaning @ meaning[text], kind="stable")[: LOOKALIKES + 1] for text in texts]
+    lookalikes = [_nearest(meaning @ meaning[text]) for text in texts]
     search.focus = np.unique(np.concatenate([texts, *lookalikes])).tolist()
     holds_a_text = np.any(search.scores(list(range(len(search.pool)))) > scope.roles.judge.threshold, axis=0)
     search.retired = sorted({*search.retired, *np.flatnonzero(~holds_a_text).tolist()} - {*search.selected})
+
+
+def _nearest(closeness: Floats) -> Ints:
+    """The text itself and its lookalikes."""
+    count = min(LOOKALIKES + 1, len(closeness))
+    return np.argpartition(closeness, -count)[-count:].copy()
 
 
 def _short(scope: Scope, search: Search) -> bool:
@@ -42,10 +48,10 @@ def _accepts(scope: Scope, search: Search) -> Flags:
     return search.scores(search.selected) > scope.roles.judge.threshold
 
 
-def _missed(scope: Scope, search: Search) -> Ints:
+def _missed(search: Search) -> Ints:
     """Sampled texts that are uncovered, or only weakly: in no core, and with no verdict clearly in their favour."""
-    scores, threshold = search.scores(search.selected), scope.roles.judge.threshold
-    cuts = np.array([min(core_cut(column, threshold), CLEAR_LOG_ODDS) for column in scores.T])
+    scores = search.scores(search.selected)
+    cuts = np.array([min(core_cut(column), CLEAR_LOG_ODDS) for column in scores.T])
     return np.flatnonzero(~np.any(scores > cuts, axis=1))
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..core.corpus import Flags
-from ..core.cover import Cover, core_cut, looseness
+from ..core.cover import Cover, core_cut, looseness, twins
 from ..core.progress import Progress
 from ..core.search import Round, Search
 from ..models.caller import Caller
@@ -16,8 +16,10 @@ SOLVES = 8  # Each completes the last one's columns; the choice has nearly alway
 REVIEWS = 2
 LEFTOVER_TRIES = 6  # Selected candidates tried on a text that none has accepted.
 DOUBT_COST = 0.15  # For each text of a candidate that the review flagged.
-LOOSENESS_COST = 0.7  # For each text that has nothing in common with a candidate's others.
-VOTE_REBATE = 0.1  # Of an average category's texts, each time a candidate's proposals grow by a factor of e.
+# For each text that has nothing in common with a candidate's others.
+# It is lower when K is free, where nothing else stops a category from being split.
+LOOSENESS_COST = {"k given": 1.0, "k free": 0.7}
+VOTE_REBATE = 0.2  # Of an average category's texts, each time a candidate's proposals grow by a factor of e.
 
 
 def select(scope: Scope, search: Search) -> None:
@@ -53,14 +55,17 @@ def _covered(scope: Scope, search: Search) -> Flags:
 def _solve(scope: Scope, search: Search) -> list[int]:
     active, threshold, weights = search.active, scope.roles.judge.threshold, np.array(search.weights)
     candidates, scores = [search.pool[j] for j in active], search.scores(active)
-    cores = scores > np.array([core_cut(column, threshold) for column in scores.T])
+    cores = scores > np.array([core_cut(column) for column in scores.T])
+    features = scope.space.features[search.sample]
     doubts = DOUBT_COST * np.array([candidate.doubted for candidate in candidates], dtype=float)
-    loose = LOOSENESS_COST * weights @ looseness(scope.space.features[search.sample], cores)
+    loose = LOOSENESS_COST["k given" if scope.settings.k else "k free"] * weights @ looseness(features, cores)
     favour = VOTE_REBATE * np.log([candidate.votes for candidate in candidates])
     sizes = weights @ cores
     surcharges = sizes * doubts + loose - favour * np.minimum(weights.sum() / scope.expected, 2 * sizes)
     forced = [column for column, candidate in enumerate(candidates) if candidate.source == "user"]
-    cover = Cover(scores > threshold, cores, weights, scope.settings.overlap_penalty, surcharges, forced)
+    cover = Cover(
+        scores > threshold, cores, weights, scope.settings.overlap_penalty, surcharges, forced, twins(features, cores)
+    )
     return [active[column] for column in cover.solve(scope.settings.k)]
 
 

@@ -27,5 +27,6 @@ def prompt(goal: str) -> Messages:
 def parse(reply: str) -> tuple[str, str]:
     """The aspect and what to ignore; each is empty if the reply does not give it."""
     aspect, _, rest = reply.partition("|")
+    aspect = re.sub(r" (with|of|to|for|about)\s*$", "", aspect)
     ignore = re.sub(r"^\s*Ignore:\s*(nothing|none)?", "", rest) if rest.strip().startswith("Ignore:") else ""
     return "".join(names.parse(aspect, cut_off=False, limit=1)), "".join(names.parse(ignore, cut_off=False, limit=1))

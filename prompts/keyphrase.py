@@ -5,7 +5,7 @@ from .prompt import Messages, few_shot
 
 MAX_TOKENS = 8
 WORDS = 32
-QUESTION = "Text: {}\nWhat is the {} of this text?"
+QUESTION = "What is the {} of this text?"
 EXAMPLES = [
     ("Simmer the lentils until soft, then add cumin and salt.", "subject", "cooking"),
     ("Oh great, another meeting that could have been an email.", "tone", "sarcastic"),
@@ -14,6 +14,8 @@ EXAMPLES = [
 ]
 
 
-def prompt(aspect: str, text: str) -> Messages:
-    examples = [(QUESTION.format(shown, asked), answer) for shown, asked, answer in EXAMPLES]
-    return few_shot("Answer in one to three English words.", examples, QUESTION.format(snippet(text, WORDS), aspect))
+def prompt(aspect: str, text: str, question: str = "") -> Messages:
+    """`question` is the goal's own, to be asked in place of the usual one."""
+    examples = [(f"Text: {shown}\n{QUESTION.format(asked)}", answer) for shown, asked, answer in EXAMPLES]
+    asked = f"Text: {snippet(text, WORDS)}\n{question or QUESTION.format(aspect)}"
+    return few_shot("Answer in one to three English words.", examples, asked)

@@ -10,7 +10,8 @@ KEYS_A_QUERY = 500
 
 
 class Cache(Database):
-    def __init__(self, path: Path | str) -> None:
+    def __init__(self, path: Path | str, *, shared: bool = False) -> None:
+        self.shared = shared
         super().__init__(path, "CREATE TABLE IF NOT EXISTS answers (key BLOB PRIMARY KEY, value);")
 
     def get(self, keys: Sequence[bytes]) -> dict[bytes, Any]:

@@ -3,10 +3,9 @@ import subprocess
 import sys
 
 import pytest
-from world import GOAL, WordEmbeddings, messages
-
 from goalsort.app import cli
 from goalsort.models.embedder import Embedder
+from world import GOAL, WordEmbeddings, messages
 
 HEAVY = {"torch", "transformers", "sklearn", "langgraph", "langchain", "langchain_core", "openai", "anthropic", "numpy"}
 

@@ -174,6 +174,7 @@ def test_tiny_inputs_line_up(local, texts, k):
         (["a"], {"categories": ["x", "x"]}, "Two categories"),
         (["a"], {"llm": "qwen3:8b"}, "openai:MODEL"),
         (["a"], {"base_url": "http://127.0.0.1:1/v1"}, "needs a model"),
+        (["a"], {"llm": "openai:x", "base_url": "http://127.0.0.1:11434v1"}, "web address"),
         (["a"], {"max_cost": -1}, "zero or more"),
         ("nowhere.csv", {}, "Cannot read"),
     ],
@@ -190,6 +191,13 @@ def test_the_users_categories_are_kept_word_for_word(local):
     assert found.pop("Slow  ÉTA") == ("it had a delay!", 50)
     assert found.pop("Ghosts") == ("Mentions ghosts.", 0)
     assert set(found) == {"damage", "billing"}
+
+
+def test_a_rare_category_of_the_users_is_looked_for_without_judging_everything(local):
+    texts = messages(4000, (0.5, 0.4, 0.002))
+    result = local.run(texts, categories=["billing"], k=1)
+    assert result.taxonomy.categories[0].count == 8
+    assert len(set(local.pairs)) < 700
 
 
 def test_evidence_at_the_end_of_a_long_text_is_found(local):

@@ -66,6 +66,7 @@ FAULTS = {
     "529": lambda call: vars(call).update(status=529),
     "hang": lambda call: vars(call).update(delay=30),
     "cut off": lambda call: vars(call).update(stop="cut off", content=call.content[:-6]),
+    "cut off, unmarked": lambda call: vars(call).update(content=call.content[: call.content.rindex("[") + 1]),
     "malformed": lambda call: vars(call).update(content="Sure! Here you go: {verdicts"),
     "empty": lambda call: vars(call).update(content=""),
     "wrong shape": lambda call: vars(call).update(content='{"verdicts":"all of them"}'),
@@ -104,6 +105,41 @@ def test_one_refused_text_fails_alone(server, hosted, spec, refusal):
     assert [row.row for row in result.labels if row.status == "failed"] == [91]
 
 
+def test_a_long_rate_limit_fails_no_row(server, hosted):
+    server.tamper = lambda call: judging(call) and len(server.calls) < 16 and vars(call).update(status=429)
+    assert categories(hosted(TEXTS[:9])) == right_answers(TEXTS[:9])
+
+
+def test_a_judge_that_refuses_everything_fails_the_rows(server, hosted):
+    server.tamper = lambda call: judging(call) and vars(call).update(stop="refused")
+    assert {row.status for row in hosted(TEXTS[:8]).labels} == {"failed"}
+
+
+def test_a_deployment_may_reject_the_older_limit(server, hosted):
+    said = "Unsupported parameter: 'max_tokens'"
+    server.tamper = lambda call: "max_tokens" in call.body and vars(call).update(status=400, content=said)
+    assert categories(hosted(TEXTS, "openai:my-deployment")) == right_answers(TEXTS)
+
+
+def test_two_models_keep_their_own_address_and_price(hosted):
+    models = {"llm": SPECS[1], "assigner": "openai:qwen3:8b", "call": goalsort.estimate}
+    forecast = hosted(TEXTS, price=(0, 0), **models)
+    assert f"{SPECS[1]} at api.anthropic.com" in forecast.destinations
+    assert forecast.usd > 0
+
+
+def test_a_cap_on_the_proposer_still_lets_the_local_judge_label(server, local):
+    def cost_dearly(call):
+        if "findings" in call.content:
+            call.input_tokens = 1_310_000
+
+    server.tamper = cost_dearly
+    texts = [*TEXTS, "delay and billing"]
+    result = local.run(texts, llm=SPECS[0], base_url=server.url, max_cost=0.98, max_rounds=1)
+    assert not result.summary.complete
+    assert categories(result)[:-1] == right_answers(TEXTS)
+
+
 def test_a_failed_text_gets_no_label_even_with_assign_all(server, hosted):
     server.tamper = lambda call: "forbidden" in json.dumps(call.asked) and vars(call).update(status=500)
     row = hosted([*TEXTS[:12], "delay forbidden"], assign_all=True).labels[-1]
@@ -111,7 +147,8 @@ def test_a_failed_text_gets_no_label_even_with_assign_all(server, hosted):
 
 
 @pytest.mark.parametrize("spec", ["openai:qwen3:8b", *SPECS])
-def test_a_context_of_2k_is_enough(server, hosted, spec):
+def test_a_context_of_2k_is_enough(server, hosted, spec, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "x")
     said = "the request exceeds the available context size"
     server.tamper = lambda c: c.input_tokens + c.max_tokens > 2048 and vars(c).update(status=400, content=said)
     texts = [text + " and so on" * 25 for text in TEXTS] + ["tea and cake. " * 900 + "damage"]

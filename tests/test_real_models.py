@@ -13,11 +13,11 @@ import numpy as np
 import pytest
 import torch
 import transformers
-
-from goalsort import InputError
 from goalsort.core.settings import DEFAULT_ASSIGNER
 from goalsort.models import entailment, hardware, local_chat
 from goalsort.prompts import keyphrase
+
+from goalsort import InputError
 
 ROOT = Path(__file__).parent.parent
 SMALL_LLM = "HuggingFaceTB/SmolLM2-135M-Instruct"
