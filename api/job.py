@@ -106,9 +106,9 @@ def _checked_spec(role: str, model: Any) -> str:
 
 def _by_text(vectors: Any, table: Table) -> dict[str, Floats]:
     try:
-        matrix = np.asarray(vectors, dtype=np.float32)
+        matrix: Any = np.asarray(vectors, dtype=np.float32)
     except (TypeError, ValueError):
-        matrix = np.empty(0)
+        matrix = np.empty((0, 0))
     if matrix.ndim != 2 or len(matrix) != len(table.rows) or not matrix.shape[1]:
         raise InputError(f"`vectors` must hold one vector of numbers for each of the {len(table.rows):,} rows.")
     by_text = {text.strip(): vector for text, vector in zip(table.texts, matrix, strict=True) if text.strip()}

@@ -55,6 +55,12 @@ def _well_formed(name: str) -> bool:
     )
 
 
+def without_echo(name: str, question: str) -> str:
+    """Asked "Why are they unhappy?", a model answers "unhappy with the food". The name is "food"."""
+    echo = re.fullmatch(r"(\w+) (?:with|about|due to|because of) (?:the )?(.+)", name)
+    return echo[2] if echo and echo[1].casefold() in question.casefold() else name
+
+
 def snippet(text: str, words: int) -> str:
     """The opening of a text on one line. Unspaced scripts are cut by bytes."""
     return " ".join(text.split(maxsplit=words)[:words]).encode()[: 9 * words].decode(errors="ignore")

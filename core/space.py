@@ -67,7 +67,7 @@ class Space:
             fitted = vectoriser.fit_transform(self.corpus.texts[:FIT_TEXTS])
         except ValueError:  # No word occurs twice.
             return self.meaning
-        axes = randomized_svd(fitted, WORD_DIMENSIONS, n_iter=3, random_state=0)[2]
+        axes = randomized_svd(fitted, WORD_DIMENSIONS, n_iter=3, random_state=0)[2]  # pyright: ignore[reportArgumentType]
         words: Any = vectoriser.transform(self.corpus.texts) @ axes.T
         return unit(np.hstack([self.meaning, WORD_WEIGHT * unit(words - words.mean(0))]))
 

@@ -28,7 +28,7 @@ class Oracle:
     def answer(self, asked: dict[str, Any]) -> dict[str, Any]:
         if "wanted" in asked:
             seen = {name for text in asked["texts"] for name in self.classes_of(text)}
-            return {"categories": [self._category(name) for name in self.names if name in seen][: asked["wanted"]]}
+            return {"categories": [self.category(name) for name in self.names if name in seen][: asked["wanted"]]}
         if "predicates" in asked:
             return {"verdicts": [{"id": t["id"], "true": self._true(t, asked["predicates"])} for t in asked["texts"]]}
         if "texts" in asked:
@@ -43,7 +43,7 @@ class Oracle:
             p["id"] for name in self.classes_of(text["text"]) for p in predicates if f"is {name}." in p["predicate"]
         ]
 
-    def _category(self, name: str) -> dict[str, str]:
+    def category(self, name: str) -> dict[str, str]:
         return {
             "name": name,
             "predicate": f"The text's class is {name}.",

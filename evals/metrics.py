@@ -23,7 +23,7 @@ def score(truth: Sequence[str], clusters: Sequence[str | None]) -> Scores:
     index = {cluster: column for column, cluster in enumerate(sorted({*clusters} - {None}, key=str))}
     columns = [index.get(cluster, len(index)) for cluster in clusters]
     overlap = np.zeros((classes.max() + 1, len(index) + 1))
-    np.add.at(overlap, (classes, columns), 1)
+    np.add.at(overlap, (classes, np.array(columns)), 1)
     matched = linear_sum_assignment(overlap[:, :-1], maximize=True)
     f1 = 2 * overlap[matched] / (overlap.sum(1)[matched[0]] + overlap.sum(0)[matched[1]])
     return Scores(

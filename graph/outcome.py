@@ -1,6 +1,6 @@
 """Giving an outcome its public ids and its summary, and storing it."""
 
-from collections import Counter
+from typing import get_args
 
 from ..core.search import Search
 from ..core.summary import CategorySummary, Outcome, Summary
@@ -22,8 +22,9 @@ def publish(run: Run, search: Search, outcome: Outcome) -> None:
         for category, count in zip(outcome.categories, outcome.counts, strict=True)
     ]
     with_text = int(scope.corpus.weights.sum())
-    statuses: Counter[Status] = Counter(labelled=0, none=0, empty=identity["rows"] - with_text, failed=0, pending=0)
-    deciders: Counter[Decider] = Counter(judge=0, student=0)
+    statuses: dict[Status, int] = dict.fromkeys(get_args(Status), 0)
+    statuses["empty"] = identity["rows"] - with_text
+    deciders: dict[Decider, int] = {"judge": 0, "student": 0}
     for assignment, weight in zip(outcome.assignments, scope.corpus.weights.tolist(), strict=True):
         statuses[assignment.status] += weight
         if assignment.decided_by:
@@ -34,8 +35,8 @@ def publish(run: Run, search: Search, outcome: Outcome) -> None:
         distinct_texts=len(scope.corpus),
         text_columns=identity["text columns"],
         coverage=round(statuses["labelled"] / with_text, 4),
-        statuses=dict(statuses),
-        decided_by=dict(deciders),
+        statuses=statuses,
+        decided_by=deciders,
         categories=[
             CategorySummary(id=c.id, name=c.name, predicate=c.predicate, example=example, **count.model_dump())
             for c, count, example in zip(categories, outcome.counts, outcome.examples, strict=True)

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import Any, Self
 from urllib.parse import parse_qsl, urlsplit
 
-from langchain_core.exceptions import ModelRefusalError
 from langchain_core.language_models import BaseChatModel
 from langchain_core.utils.function_calling import convert_to_openai_function
 from langsmith import tracing_context
@@ -83,10 +82,12 @@ class Endpoint:
         function = convert_to_openai_function(schema, strict=True)
         shape = {"title": function["name"], "description": function["description"], **function["parameters"]}
         try:
-            structured = model.with_structured_output(shape, include_raw=True, **NATIVE.get(model._llm_type, {}))
+            structured: Any = model.with_structured_output(shape, include_raw=True, **NATIVE.get(model._llm_type, {}))
         except NotImplementedError:  # The prompt spells out the reply's shape too.
-            return {"raw": model.invoke(messages)}
-        return structured.invoke(messages)
+            return model.invoke(messages)
+        # The whole chain would make the call in a thread pool, and Ctrl-C would have to wait for it.
+        bound = getattr(getattr(structured, "first", None), "steps__", {}).get("raw")
+        return bound.invoke(messages) if bound else structured.invoke(messages)["raw"]
 
     def _scrubbed(self, error: Exception) -> str:
         """Servers quote keys back in their errors."""
@@ -97,14 +98,14 @@ class Endpoint:
         return said[:400]
 
 
-def _read(answer: dict[str, Any]) -> Reply:
+def _read(raw: Any) -> Reply:
     """LangChain repairs cut-off JSON and calls it valid, so the text is parsed again, strictly."""
-    raw = answer["raw"]
     usage, details = raw.usage_metadata, raw.response_metadata
     tokens = (usage["input_tokens"], usage["output_tokens"]) if usage and usage["input_tokens"] else None
     stop = details.get("stop_reason") or details.get("finish_reason")
     stop = stop or (details.get("incomplete_details") or {}).get("reason")
-    refused = raw.additional_kwargs.get("refusal") or isinstance(answer.get("parsing_error"), ModelRefusalError)
+    blocks = [block.get("type") for block in raw.content if isinstance(block, dict)]
+    refused = raw.additional_kwargs.get("refusal") or "refusal" in blocks
     if refused or stop in ("refusal", "content_filter"):
         return Reply(fault="refused", tokens=tokens)
     if stop in ("max_tokens", "max_output_tokens", "length", "model_context_window_exceeded"):

@@ -43,9 +43,14 @@ class LocalChat(BaseChatModel):
         return ChatResult(generations=[ChatGeneration(message=self.batch([messages], **options)[0])])
 
     def batch(
-        self, inputs: Sequence[LanguageModelInput], config: Any = None, *, max_tokens: int = 64, **_: Any
+        self,
+        inputs: Sequence[LanguageModelInput],
+        config: Any = None,
+        *,
+        return_exceptions: bool = False,
+        **options: Any,
     ) -> list[AIMessage]:
-        model, tokenizer = _load(self.model)
+        (model, tokenizer), max_tokens = _load(self.model), options.get("max_tokens", 64)
         prompts = [_tokens(tokenizer, self._convert_input(item).to_messages()) for item in inputs]
         replies = _continue(model, tokenizer, prompts, max_tokens) if prompts else []
         return [

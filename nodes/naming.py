@@ -67,7 +67,7 @@ def _from_keyphrases(scope: Scope, search: Search) -> list[Candidate]:
     prompts = [keyphrase.prompt(search.plan.aspect, scope.corpus.texts[text], question) for text in texts]
     lines = scope.roles.small.lines(prompts, keyphrase.MAX_TOKENS, scope.step("propose", "naming single texts"))
     return [
-        _candidate(name, "keyphrase", [text], 2)
+        _candidate(names.without_echo(name, question), "keyphrase", [text], 2)
         for text, line in zip(texts, lines, strict=True)
         for name in names.parse(line.text, cut_off=line.cut_off, limit=1)
     ]

@@ -37,7 +37,9 @@ def request(
 ) -> Request[Proposal]:
     def accept(proposal: Proposal) -> list[Candidate]:
         return [
-            Candidate(source="context", **{field: " ".join(value.split()) for field, value in proposed})
+            Candidate.model_validate(
+                {field: " ".join(value.split()) for field, value in proposed} | {"source": "context"}
+            )
             for proposed in proposal.categories[: 2 * wanted]
             if proposed.name.strip() and proposed.predicate.strip()
         ]

@@ -96,6 +96,11 @@ def test_only_names_come_out_of_a_reply(reply, cut_off, found):
     assert names.parse(reply, cut_off=cut_off, limit=3) == found
 
 
+def test_the_question_is_not_echoed_in_a_name():
+    found = [names.without_echo(name, "Why so angry?") for name in ("angry about the fee", "trouble with login")]
+    assert found == ["fee", "trouble with login"]
+
+
 def test_a_name_that_says_nothing_is_known():
     said = {name: names.says_nothing(name, "reason for leaving") for name in ("Other issues", "reasons", "pay issue")}
     assert said == {"Other issues": True, "reasons": True, "pay issue": False}

@@ -13,7 +13,8 @@ from world import messages
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits")
 
 SCRIPT = """
-import resource, sys, goalsort
+import resource, signal, sys, goalsort
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job inherits it as ignored.
 from world import *
 if sys.argv[3:]:
     resource.setrlimit(resource.RLIMIT_FSIZE, (int(sys.argv[3]),) * 2)

@@ -282,7 +282,7 @@ def test_the_estimate_is_within_a_factor_of_two(server, hosted, rows, k, fills_t
             proposed, rng = json.loads(call.content)["categories"], random.Random(call.input_tokens % 2)
             while len(proposed) < call.asked["wanted"]:
                 word = "".join(rng.choices("qwrtyxz", k=6))
-                proposed.append({key: value.replace("delay", word) for key, value in proposed[0].items()})
+                proposed.append(server.oracle.category(word))
             call.content = json.dumps({"categories": proposed})
 
     server.tamper = fill if fills_the_list else server.tamper
