@@ -15,7 +15,7 @@ from ..models.tasks import batches
 from ..nodes import cascade, in_context, naming
 from ..nodes.plan import sample_size
 from ..nodes.propose import pool_size
-from ..nodes.scope import expected_categories
+from ..nodes.scope import SMALL_CORPUS, expected_categories
 from ..prompts import proposal, verdicts
 from .job import Job, Options
 
@@ -114,7 +114,7 @@ def _proposing(job: Job, corpus: Corpus, k: int, candidates: int) -> list[Calls]
 def _judging(job: Job, corpus: Corpus, sample: int, k: int, candidates: int) -> tuple[float, list[Calls]]:
     settings, texts = job.settings, len(corpus)
     in_bulk, sample = bool(provider(settings.assigner)), min(texts, sample)
-    if settings.exhaustive or texts <= cascade.SMALL_CORPUS:
+    if settings.exhaustive or texts <= SMALL_CORPUS:
         unsure, rest, stages = 0.0, texts - sample, 1.0
     else:
         unsure = min(texts - sample, UNSURE_SHARE * cascade.unsure_budget(texts, k, in_bulk))

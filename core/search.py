@@ -18,6 +18,7 @@ class Search(BaseModel):
     plan: Plan = Plan(aspect="", form="")
     sample: list[int] = []
     weights: list[float] = []
+    outsiders: list[int] = []
     focus: list[int] = []
     pool: list[Candidate] = []
     refused: list[str] = []

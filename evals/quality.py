@@ -46,7 +46,10 @@ def kmeans(task: Task, embedder: str, cache: Path | None) -> float:
     truth = task.truth()
     with closing(Cache(cache or ":memory:")) as store:
         vectors = Embedder(embedder, store)(task.texts())
-    fits: Any = (KMeans(len(set(truth)), n_init=KMEANS_STARTS, random_state=seed).fit_predict(vectors) for seed in range(KMEANS_SEEDS))
+    fits: Any = (
+        KMeans(len(set(truth)), n_init=KMEANS_STARTS, random_state=seed).fit_predict(vectors)
+        for seed in range(KMEANS_SEEDS)
+    )
     return float(np.mean([score(truth, [str(label) for label in fit]).macro_f1 for fit in fits]))
 
 

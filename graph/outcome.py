@@ -50,12 +50,12 @@ def publish(run: Run, search: Search, outcome: Outcome) -> None:
         settings=scope.settings,
         models={"llm": scope.settings.llm, "assigner": scope.settings.assigner, "embedder": scope.roles.embedder.name},
     )
-    summary.notes = _notes(summary)
+    summary.notes = _notes(summary, int(scope.corpus.weights[search.outsiders].sum()))
     taxonomy = Taxonomy(goal=scope.settings.goal, categories=categories)
     run.database.save_result(taxonomy, summary, scope.corpus.texts, outcome.assignments)
 
 
-def _notes(summary: Summary) -> list[str]:
+def _notes(summary: Summary, outsiders: int) -> list[str]:
     """What a reader should know before trusting the result."""
     if not summary.complete:
         return ["Stopped at the cost cap: this is the best result so far. Run again with a higher --max-cost to go on."]
@@ -72,6 +72,11 @@ def _notes(summary: Summary) -> list[str]:
     if summary.audit.agreement is not None and summary.audit.agreement < LOW_AGREEMENT:
         notes.append(
             "The student often disagrees with the judge. Trust the intervals over the counts, or use --exhaustive."
+        )
+    if outsiders:
+        notes.append(
+            f"{outsiders:,} rows are unlike the rest in both subject and wording. They have a category only where they "
+            "resemble its texts. If they matter, sort them in a run of their own."
         )
     if failed := summary.statuses["failed"]:
         notes.append(

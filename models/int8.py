@@ -49,9 +49,8 @@ class Int8Linear(nn.Module):
         weight *= stretch.index_fill(0, self.large, 0)
         step = torch.maximum(weight.amax(1), -weight.amin(1)).clamp(min=1e-9) / WEIGHT_RANGE
         whole = weight.div_(step[:, None]).round_().to(torch.int8)
-        quantised = torch.ops.aten._make_per_channel_quantized_tensor(
-            whole, step.double(), torch.zeros(len(step)).long(), 0
-        )
+        wrap = torch._make_per_channel_quantized_tensor  # pyright: ignore[reportPrivateImportUsage]
+        quantised = wrap(whole, step.double(), torch.zeros(len(step)).long(), 0)
         self.packed: Future[Any] = packers.submit(torch.ops.quantized.linear_prepack, quantised, None)
         return out
 

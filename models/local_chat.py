@@ -73,7 +73,8 @@ def _tokens(tokenizer: Any, messages: list[BaseMessage]) -> list[int]:
         for token in tokenizer.all_special_tokens:
             turn["content"] = turn["content"].replace(token, " ")
     begun = turns[-1]["role"] == "assistant"
-    return tokenizer.apply_chat_template(turns, add_generation_prompt=not begun, continue_final_message=begun).input_ids
+    options = {"add_generation_prompt": not begun, "continue_final_message": begun, "enable_thinking": False}
+    return tokenizer.apply_chat_template(turns, **options).input_ids
 
 
 @torch.inference_mode()
@@ -83,11 +84,11 @@ def _continue(model: Any, tokenizer: Any, prompts: list[list[int]], limit: int) 
     shared = next((index for index, column in enumerate(columns) if len(set(column)) > 1), len(columns))
     opening = transformers.DynamicCache()
     if shared:
-        model.base_model(torch.tensor([prompts[0][:shared]], device=model.device), past_key_values=opening)
+        model.base_model(torch.tensor([prompts[0][:shared]], device=model.device), cache=opening)
     pasts = [copy.deepcopy(opening) for _ in prompts]
     for prompt, past in zip(prompts, pasts, strict=True):
         if rest := prompt[shared:-1]:
-            model.base_model(torch.tensor([rest], device=model.device), past_key_values=past)
+            model.base_model(torch.tensor([rest], device=model.device), cache=past)
     past = _stack(pasts)
     del pasts
     position = torch.tensor([[len(prompt) - 1] for prompt in prompts], device=model.device)
@@ -96,7 +97,7 @@ def _continue(model: Any, tokenizer: Any, prompts: list[list[int]], limit: int) 
     replies: list[list[int]] = [[] for _ in prompts]
     active = list(range(len(prompts)))
     for _ in range(limit):
-        last = model(last, attention_mask=mask, position_ids=position, past_key_values=past).logits.argmax(-1)
+        last = model(last, attention_mask=mask, position_ids=position, cache=past).logits.argmax(-1)
         going = []
         for slot, token in enumerate(last[:, 0].tolist()):
             if token not in tokenizer.all_special_ids and "\n" not in tokenizer.decode(token):

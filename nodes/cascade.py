@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
+from ..core.calibration import Calibration
 from ..core.corpus import Flags, Floats, Ints
-from ..core.cover import core_cut
 from ..core.errors import BudgetReached
 from ..core.student import NONE, Student
 from ..core.taxonomy import Candidate
@@ -15,7 +15,6 @@ from .scope import Scope
 from .tie_break import break_ties
 
 FAILED, UNREAD = -2, -3
-SMALL_CORPUS = 400  # Up to here a sample, the unsure texts and an audit would come to every text anyway.
 SHORTLIST = 3  # The student's likeliest categories, which an unsure text is judged on first.
 WIDER_SHORTLIST = 8  # And those it is judged on before it is called `none`.
 ROUNDS = 6
@@ -56,15 +55,16 @@ class Cascade:
         self.scores = np.full((texts, count), np.nan, dtype=np.float32)
         self.spans: dict[tuple[int, int], tuple[int, int]] = {}
         self.chances, self.fits = np.full((texts, count), 1 / max(count, 1), dtype=np.float32), np.ones(texts)
-        self.cuts = np.zeros(count)
+        self.outsiders = np.empty(0, int)
         self.taught = False
         self.audit = Audit(np.empty(0, int), np.empty(0, int), 0)
 
-    def run(self, sample: list[int], known: list[tuple[int, int]]) -> None:
+    def run(self, sample: list[int], known: list[tuple[int, int]], outsiders: list[int]) -> None:
         """`known` holds the (text, category) pairs that discovery judged, whose verdicts are cached."""
         self._record(known, "reading the sample")
-        self.cuts = np.array([core_cut(column) for column in self.scores.T])
-        if self.scope.settings.exhaustive or len(self.answers) <= SMALL_CORPUS:
+        self.outsiders = np.array(outsiders, dtype=int)
+        self.calibration = Calibration.of(self.scores[sample], self.scope.space.features[sample])
+        if self.scope.judged_in_full:
             for texts in (np.array(sample), np.setdiff1d(self._unread(), sample)):
                 self._judge(texts, "judging every text")
             self.teach()
@@ -78,7 +78,9 @@ class Cascade:
     def guesses(self) -> Ints:
         """The student's answer for every text."""
         closest = self.chances.argmax(1)
-        return closest if self.scope.settings.assign_all else np.where(self.fits >= 0.5, closest, NONE)
+        if self.scope.settings.assign_all:
+            return closest
+        return self._without_strays(np.where(self.fits >= 0.5, closest, NONE))
 
     def labels(self) -> Ints:
         """The judge's answer where there is one, else the student's."""
@@ -86,7 +88,14 @@ class Cascade:
         if self.scope.settings.assign_all and self.categories:
             rejected = np.flatnonzero(labels == NONE)
             labels[rejected] = self._leaning(rejected).argmax(1)
-        return labels
+        return self._without_strays(labels)
+
+    def _without_strays(self, labels: Ints) -> Ints:
+        """An outsider keeps a category only if it resembles that category's texts."""
+        texts, kept = self.outsiders[labels[self.outsiders] >= 0], labels.copy()
+        if len(texts):
+            kept[texts[self.calibration.unlike(self.scope.space.features[texts], labels[texts])]] = NONE
+        return kept
 
     def confidence(self, text: int, category: int) -> float:
         """The judge's, with its threshold at one half, for a text it read; else the student's."""
@@ -138,7 +147,8 @@ class Cascade:
         guesses, unaided = self.guesses()[drawn], self.answers[drawn]
         if scope.settings.assign_all and not scope.roles.judge.in_bulk:  # The judge's own closest category.
             unaided = np.where(unaided == NONE, self.scores[drawn].argmax(1), unaided)
-        self.audit = Audit(guesses, self.labels()[drawn], int((guesses == unaided).sum()))
+        answers = self.labels() if scope.settings.assign_all else self.answers
+        self.audit = Audit(guesses, answers[drawn], int((guesses == unaided).sum()))
 
     def _judge(self, texts: Ints, message: str, *, shortlisted: bool = False) -> None:
         judge = self.scope.roles.judge
@@ -178,7 +188,8 @@ class Cascade:
         if not len(judged):
             return
         self.scope.step("commit", "teaching the student")
-        answers, clear, features = self.answers[judged], self._clear(judged), self.scope.space.features
+        answers, features = self._without_strays(self.answers)[judged], self.scope.space.features
+        clear = self._clear(judged) & (answers != NONE)
         if self.scope.settings.assign_all and not np.any(answers >= 0):
             answers = self._leaning(judged).argmax(1)
         scarce = np.flatnonzero(np.bincount(answers[clear], minlength=count) < FEWEST_EXAMPLES)
@@ -187,14 +198,14 @@ class Cascade:
         self.taught = True
         if not self.scope.roles.committer:
             # Between predicates that the judge accepts only weakly, the student chooses.
-            weak = judged[~clear & (self.answers[judged] != NONE)]
+            weak = judged[~clear & (self.answers[judged] != NONE) & ~np.isin(judged, self.outsiders)]
             accepted = self.scores[weak] > self.scope.roles.judge.threshold
             self.answers[weak] = np.where(accepted, self._leaning(weak), -np.inf).argmax(1)
 
     def _clear(self, texts: Ints) -> Flags:
         """Which texts lie in the core of the category that the judge gave them."""
         answers = self.answers[texts].clip(0)
-        return (self.answers[texts] >= 0) & (self.scores[texts, answers] > self.cuts[answers])
+        return (self.answers[texts] >= 0) & self.calibration.clear(self.scores[texts, answers], answers)
 
     def _leaning(self, texts: Ints) -> Floats:
         """The judge's and the student's evidence together."""

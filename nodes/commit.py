@@ -22,7 +22,7 @@ def commit(scope: Scope, search: Search, *, stopped: bool = False) -> Outcome:
     known = [(search.sample[row], column) for column, j in enumerate(search.selected) for row in search.verdicts[j]]
     try:
         if categories:
-            cascade.run(search.sample, known)
+            cascade.run(search.sample, known, search.outsiders)
         elif not stopped:
             cascade.answers[:] = NONE
             failed = {row for verdicts in search.verdicts for row, score in verdicts.items() if score is None}
@@ -83,7 +83,7 @@ def _count(cascade: Cascade, labels: Ints, category: int) -> Count:
 
 def _example(cascade: Cascade, labels: Ints, category: int) -> str | None:
     """Of the texts the judge was surest of, the most typical."""
-    members = np.flatnonzero(cascade.answers == category)
+    members = np.flatnonzero((cascade.answers == category) & (labels == category))
     if not len(members):
         return None
     surest = members[np.argsort(-cascade.scores[members, category], kind="stable")[: 1 + len(members) // 3]]

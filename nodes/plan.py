@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from ..core import names
+from ..core.outsiders import find_outsiders
 from ..core.progress import Progress
 from ..core.search import Search
 from ..core.space import FIT_TEXTS
@@ -17,6 +18,7 @@ from .scope import Scope
 
 TEXTS_A_CATEGORY = 15
 SMALLEST_SAMPLE = 160
+FEWEST_OUTSIDERS = 0.035  # Up to this share, odd texts are just a corpus's own tail.
 CLOSED_LOG_ODDS = 1.5  # The judge is this sure that "French" is a language, and never that "late bus" is a reason.
 EXCLUDES = r"(\b(not|no matter|ignor\w+|regardless|irrespective|whatever|whichever|except|rather|instead)|n't)\b[^.;]*"
 # A form the user spelled out, as in: each group should be described as 'mentions <something>'.
@@ -28,9 +30,6 @@ def sample_size(categories: int) -> int:
 
 
 def plan(scope: Scope, search: Search) -> None:
-    sample, weights = scope.corpus.sample(sample_size(scope.expected), scope.settings.seed)
-    search.sample, search.weights = sample.tolist(), weights.tolist()
-    search.focus = sorted({*range(min(len(scope.corpus), FIT_TEXTS)), *search.sample})
     scope.step("plan", "reading the goal")
     if strong := scope.roles.strong:
         search.plan = strong.require(Whole(reading.request(scope.settings.goal)))
@@ -44,6 +43,23 @@ def plan(scope: Scope, search: Search) -> None:
     ]
     message = f"sorting by {search.plan.aspect}: “{search.plan.predicate('…')}”"
     scope.report(Progress(stage="plan", message=message, finished=True))
+    _draw_sample(scope, search)
+
+
+def _draw_sample(scope: Scope, search: Search) -> None:
+    settings, texts = scope.settings, len(scope.corpus)
+    # An NLI judge finds "a person" or "a company" in almost anything. Tone and language, though, every text has.
+    wary = not (settings.assign_all or search.plan.closed or scope.roles.judge.in_bulk or scope.judged_in_full)
+    outsiders = find_outsiders(scope.space) if wary else np.zeros(texts, dtype=bool)
+    if outsiders.mean() < FEWEST_OUTSIDERS:
+        outsiders[:] = False
+    search.outsiders = np.flatnonzero(outsiders).tolist()
+    # When K is given, the categories are not spent on outsiders. When it is free, they may get their own.
+    left_out = outsiders & (settings.k is not None)
+    sample, weights = scope.corpus.sample(round(sample_size(scope.expected) / (1 - left_out.mean())), settings.seed)
+    weights = weights[~left_out[sample]]
+    search.sample, search.weights = sample[~left_out[sample]].tolist(), (weights / weights.mean()).tolist()
+    search.focus = sorted({*np.flatnonzero(~left_out[:FIT_TEXTS]).tolist(), *search.sample})
 
 
 def _read_by_small_model(scope: Scope) -> Plan:

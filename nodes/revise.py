@@ -29,7 +29,7 @@ def revise(scope: Scope, search: Search) -> None:
     texts = np.array(search.sample)[missed]
     meaning = scope.space.meaning
     lookalikes = [_nearest(meaning @ meaning[text]) for text in texts]
-    search.focus = np.unique(np.concatenate([texts, *lookalikes])).tolist()
+    search.focus = np.union1d(texts, np.setdiff1d(np.concatenate(lookalikes), search.outsiders)).tolist()
     holds_a_text = np.any(search.scores(list(range(len(search.pool)))) > scope.roles.judge.threshold, axis=0)
     search.retired = sorted({*search.retired, *np.flatnonzero(~holds_a_text).tolist()} - {*search.selected})
 

@@ -13,6 +13,7 @@ from ..core.space import Space
 from ..core.taxonomy import Candidate
 from ..models.roles import Roles
 
+SMALL_CORPUS = 400  # Up to here a sample, the unsure texts and an audit would come to every text anyway.
 EXPECTED_CATEGORIES = 10  # What samples and pools are sized for when K is to be found.
 
 
@@ -31,6 +32,10 @@ class Scope:
     @property
     def expected(self) -> int:
         return expected_categories(self.settings, len(self.corpus))
+
+    @property
+    def judged_in_full(self) -> bool:
+        return self.settings.exhaustive or len(self.corpus) <= SMALL_CORPUS
 
     def step(self, stage: str, message: str) -> Callable[[int, int], None]:
         """Announce a piece of work, and return the function that reports how far it has come."""

@@ -15,6 +15,7 @@ from .scope import Scope
 SOLVES = 8  # Each completes the last one's columns; the choice has nearly always settled by the third.
 REVIEWS = 2
 LEFTOVER_TRIES = 6  # Selected candidates tried on a text that none has accepted.
+RESERVE_TRIES = 24
 DOUBT_COST = 0.15  # For each text of a candidate that the review flagged.
 # For each text that has nothing in common with a candidate's others.
 # It is lower when K is free, where nothing else stops a category from being split.
@@ -44,7 +45,7 @@ def _settle(scope: Scope, search: Search) -> None:
         search.selected = _solve(scope, search)
         # Unjudged is not false: a vague candidate looks specific until it has been tried further afield.
         followed = follow(scope, search, search.selected, len(search.sample))
-        if not (_try_on_leftovers(scope, search) or followed):
+        if not (_try_on_leftovers(scope, search) or followed or _try_reserves(scope, search)):
             break
 
 
@@ -80,6 +81,19 @@ def _try_on_leftovers(scope: Scope, search: Search) -> bool:
         leftovers = np.flatnonzero(~_covered(scope, search)).tolist()
         asked |= ask(scope, search, [(row, search.selected[likeliest[row, rank]]) for row in leftovers])
     return asked
+
+
+def _try_reserves(scope: Scope, search: Search) -> bool:
+    """Short of K, give another chance to candidates that were dropped after a weak start."""
+    if len(search.selected) >= (scope.settings.k or 0):
+        return False
+    scores, leftovers, pairs = search.scores(search.active), np.flatnonzero(~_covered(scope, search)), []
+    for j, column in zip(search.active, scores.T, strict=True):
+        if np.any(column[leftovers] > scope.roles.judge.threshold):
+            (name,) = scope.name_vectors([search.pool[j].name])
+            order = np.argsort(-likelihood(scope, search, j, name)[leftovers], kind="stable")
+            pairs += [(row, j) for row in leftovers[order[:RESERVE_TRIES]].tolist()]
+    return ask(scope, search, pairs)
 
 
 def _review(scope: Scope, search: Search, caller: Caller) -> bool:

@@ -231,3 +231,16 @@ def test_the_files_keep_the_contract(local, tmp_path):
     summary = json.loads((tmp_path / "summary.json").read_text())
     assert summary["usage"].keys() == {"judge_pairs", "llm_calls", "input_tokens", "output_tokens", "usd", "seconds"}
     assert goalsort.load(tmp_path) == result
+
+
+@pytest.mark.parametrize("k", [3, None])
+def test_outsiders_are_none_though_the_judge_accepts_them(local, k):
+    rng, verdict = random.Random(0), local.verdict
+    local.verdict = lambda text, predicate: (
+        1.0 if "WIN" in text and "billing" in predicate else verdict(text, predicate)
+    )
+    prizes = ["cruise", "lottery", "jackpot", "crypto", "prize", "bonus", "casino"]
+    texts = messages(900) + [f"WIN {' '.join(rng.sample(prizes, 3))} NOW {number}!!!" for number in range(100)]
+    result = local.run(texts, k=k)
+    assert categories(result) == right_answers(texts)
+    assert "unlike the rest" in result.summary.notes[0]
