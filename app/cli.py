@@ -1,5 +1,6 @@
 """The command line."""
 
+import io
 import sys
 from importlib.metadata import version
 from pathlib import Path
@@ -113,6 +114,8 @@ def _price(given: str | None) -> tuple[float, ...] | None:
 
 
 def main(commands: typer.Typer = app) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # A terminal that cannot show a character is no reason to fail.
     try:
         commands()
     except GoalsortError as error:
