@@ -8,7 +8,7 @@ from ..models import hardware
 from .tasks import Task
 
 PAPER_CANDIDATES = 30
-TEXTS = 48
+TEXTS = 24
 LABELS = ["health", "travel", "food", "education"]
 
 

@@ -66,7 +66,7 @@ def _count(cascade: Cascade, labels: Ints, category: int) -> Count:
         category,
         judged=judged,
         predicted=predicted,
-        unread=int(weights[unread].sum()),
+        unread=0 if category == NONE and cascade.scope.settings.assign_all else int(weights[unread].sum()),
         student=cascade.audit.student,
         judge=cascade.audit.judge,
     )
@@ -86,6 +86,8 @@ def _example(cascade: Cascade, labels: Ints, category: int) -> str | None:
     members = np.flatnonzero((cascade.answers == category) & (labels == category))
     if not len(members):
         return None
+    openings = members[[cascade.spans[text, category][0] == 0 for text in members.tolist()]]
+    members = openings if len(openings) else members  # A passage from the middle of a text reads badly alone.
     surest = members[np.argsort(-cascade.scores[members, category], kind="stable")[: 1 + len(members) // 3]]
     meaning = cascade.scope.space.meaning
     text = int(surest[np.argmax(meaning[surest] @ meaning[labels == category].sum(0))])
