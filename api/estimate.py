@@ -23,11 +23,11 @@ from .job import Job, Options
 LATER_ROUNDS = 0.5
 FOUND_SHARE = 0.6
 NOVEL_SHARE = 0.17  # Of all proposals, those in one round that repeat no other.
-UNSURE_SHARE = 0.4
+UNSURE_SHARE = 0.5
 TIED_SHARE = 0.05
 PAIRS_A_CANDIDATE = 45
 TOKENS_A_PROPOSAL = 45
-TOKENS_A_VERDICT = 7
+TOKENS_A_VERDICT = 9
 TOKENS_A_SMALL_PROMPT = 300
 # A typical hosted model. One that reasons at length is slower and dearer.
 SECONDS_A_CALL = 1.0
@@ -118,7 +118,10 @@ def _judging(job: Job, corpus: Corpus, sample: int, k: int, candidates: int) -> 
         unsure, rest, stages = 0.0, texts - sample, 1.0
     else:
         unsure = min(texts - sample, UNSURE_SHARE * cascade.unsure_budget(texts, k, in_bulk))
-        rest, stages = min(texts - sample - unsure, cascade.audit_size(k, in_bulk)), 1 + UNSURE_SHARE * cascade.ROUNDS
+        rest, stages = (
+            min(texts - sample - unsure, cascade.audit_size(k, in_bulk)),
+            1 + UNSURE_SHARE * cascade.unsure_rounds(in_bulk),
+        )
 
     def reading(spec: str, count: float, predicates: int, stages: float) -> Calls:
         some = range(min(texts, 400))

@@ -17,7 +17,6 @@ from .tie_break import break_ties
 FAILED, UNREAD = -2, -3
 SHORTLIST = 3  # The student's likeliest categories, which an unsure text is judged on first.
 WIDER_SHORTLIST = 8  # And those it is judged on before it is called `none`.
-ROUNDS = 6
 TEXTS_AT_ONCE = 1280  # Bounds the memory for pairs, and what a stop at the cost cap leaves out of its result.
 FEWEST_EXAMPLES = 3
 RARE_TRIES = 16
@@ -30,6 +29,11 @@ UNASKED = -10.0  # The log-odds taken for a pair too unlikely to be judged.
 def unsure_budget(texts: int, categories: int, in_bulk: bool) -> int:
     """The most texts sent to the judge for being unsure. Where each pair takes time, more texts do not raise it."""
     return max(300, texts // 4 if in_bulk else 8 * categories)
+
+
+def unsure_rounds(in_bulk: bool) -> int:
+    """Four rounds keep the least and the most that a paid judge can spend within twice a dry run's estimate."""
+    return 4 if in_bulk else 6
 
 
 def audit_size(categories: int, in_bulk: bool) -> int:
@@ -119,10 +123,10 @@ class Cascade:
 
     def _judge_the_unsure(self) -> None:
         budget = unsure_budget(len(self.answers), len(self.categories), self.scope.roles.judge.in_bulk)
-        assign_all = self.scope.settings.assign_all
-        for _ in range(ROUNDS):
+        assign_all, rounds = self.scope.settings.assign_all, unsure_rounds(self.scope.roles.judge.in_bulk)
+        for _ in range(rounds):
             unread, before = self._unread(), self.labels()
-            unsure = unread[np.argsort(self._margins(unread), kind="stable")[: budget // ROUNDS]]
+            unsure = unread[np.argsort(self._margins(unread), kind="stable")[: budget // rounds]]
             if not len(unsure):
                 return
             self._judge(unsure, "judging the texts the student is unsure of", shortlisted=True)

@@ -16,7 +16,7 @@ category, none that joins two ideas. `earlier` categories exist already: match t
 - predicate: one short sentence that is true or false of a single text, shaped like `form`.
 - clarification: one sentence on what counts and what does not.
 - example: a few words that such a text might say.
-Reply in JSON: {"categories":[{"name":"...","predicate":"...","clarification":"...","example":"..."}]}"""
+Reply with a JSON object whose key "categories" is a list of objects with those four keys."""
 
 
 class Proposed(BaseModel):
@@ -36,13 +36,16 @@ def request(
     goal: str, plan: Plan, texts: Sequence[str], *, wanted: int, final_count: int, earlier: Sequence[str]
 ) -> Request[Proposal]:
     def accept(proposal: Proposal) -> list[Candidate]:
-        return [
+        usable = [
             Candidate.model_validate(
                 {field: " ".join(value.split()) for field, value in proposed} | {"source": "context"}
             )
             for proposed in proposal.categories[: 2 * wanted]
-            if proposed.name.strip() and proposed.predicate.strip()
+            if all(any(map(str.isalpha, words)) for words in (proposed.name, proposed.predicate))
         ]
+        if proposal.categories and not usable:
+            raise ValueError("placeholders in place of categories")
+        return usable
 
     data: dict[str, object] = {
         "goal": goal,

@@ -5,13 +5,13 @@ from pydantic import BaseModel
 from ..core.taxonomy import SLOT, Plan
 from .prompt import Request
 
+# No sample answers: a small model behind a compatible server copies them.
 INSTRUCTION = """\
-Someone wants texts sorted into categories, and has stated a goal. Work out:
-- aspect: what to sort by, as a short noun phrase, such as "reason for cancelling".
-- form: one short, plain sentence about a single text, with {} where a category's name goes, such as "The writer \
-cancelled because of {}." If the goal spells out a form, keep to it.
-- ignore: what the goal says not to sort by, or "".
-Reply in JSON: {"aspect":"...","form":"...","ignore":"..."}"""
+Someone wants texts sorted into categories, and has stated a goal. Reply with a JSON object that has these keys:
+- aspect: what the goal asks to sort by, as a short noun phrase.
+- form: one short, plain sentence about a single text, with {} where a category's name goes. If the goal spells out \
+such a sentence, keep to it.
+- ignore: what the goal says not to sort by, in its own words; an empty string if it says nothing of that."""
 
 
 class Reading(BaseModel):

@@ -31,10 +31,10 @@ def test_a_provider_proposes_and_judges(key, spec):
     assert 0 < summary.usage.usd <= 0.5
 
 
-def test_a_compatible_server_proposes():
+def test_a_compatible_server_proposes(tmp_path):
     """The server may hold a very small model, so little is asked of the result."""
     url, model = setting("GOALSORT_TEST_URL"), setting("GOALSORT_TEST_MODEL")
-    options = {"k": 4, "max_rounds": 1, "concurrency": 1, "timeout": 600}
+    options = {"k": 4, "max_rounds": 1, "concurrency": 1, "timeout": 600, "out": tmp_path}
     summary = goalsort.discover(MESSAGES[:30], GOAL, llm=f"openai:{model}", base_url=url, **options).summary
     print(summary.model_dump_json(indent=2, include={"plan", "categories", "usage"}))
     assert summary.complete
