@@ -61,7 +61,7 @@ def _notes(summary: Summary, outsiders: int) -> list[str]:
         return ["Stopped at the cost cap: this is the best result so far. Run again with a higher --max-cost to go on."]
     notes, found, k = [], len(summary.categories), summary.settings.k
     if not found:
-        notes.append("No category was found that the judge accepts. Reword the goal, or start from --categories.")
+        notes.append("No category was found. Reword the goal, name a stronger --llm, or start from --categories.")
     elif k and found < k:
         notes.append(f"{k} categories were asked for, but only {found} could be told apart in these texts.")
     if found and summary.rounds[-1].coverage < LOW_COVERAGE:

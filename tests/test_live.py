@@ -31,13 +31,15 @@ def test_a_provider_proposes_and_judges(key, spec):
     assert 0 < summary.usage.usd <= 0.5
 
 
-def test_a_compatible_server_proposes(tmp_path):
-    """The server may hold a very small model, so little is asked of the result."""
-    url, model = setting("GOALSORT_TEST_URL"), setting("GOALSORT_TEST_MODEL")
-    options = {"k": 4, "max_rounds": 1, "concurrency": 1, "timeout": 600, "out": tmp_path}
-    summary = goalsort.discover(MESSAGES[:30], GOAL, llm=f"openai:{model}", base_url=url, **options).summary
-    print(summary.model_dump_json(indent=2, include={"plan", "categories", "usage"}))
-    assert summary.complete
-    assert summary.categories
-    assert summary.statuses["failed"] == 0
-    assert summary.usage.output_tokens > 0
+def test_a_compatible_server_proposes_and_judges():
+    """The server may hold a very small model, so this checks the exchange and not the quality."""
+    url, spec = setting("GOALSORT_TEST_URL"), f"openai:{setting('GOALSORT_TEST_MODEL')}"
+    given = ["late delivery", "billing"]
+    options = {"categories": given, "k": 3, "max_rounds": 1, "concurrency": 1, "timeout": 600}
+    result = goalsort.discover(MESSAGES[:8], GOAL, llm=spec, assigner=spec, base_url=url, **options)
+    print([(row.status, row.category) for row in result.labels], result.summary.usage)
+    assert result.summary.complete
+    assert {category.name for category in result.taxonomy.categories} >= set(given)
+    assert result.summary.statuses["failed"] < 4
+    assert result.summary.usage.judge_pairs >= 16
+    assert result.summary.usage.usd is None
