@@ -106,6 +106,16 @@ def test_a_clean_split_by_the_wrong_aspect_is_not_selected(local):
     }
 
 
+def test_the_goals_own_subject_is_no_category_but_the_values_it_lists_are(local):
+    reply, verdict = local.reply, local.verdict
+    local.reply = lambda question: reply(question) + " | parcel"
+    local.verdict = lambda text, predicate: verdict(text, "delay damage" if "parcel" in predicate else predicate)
+    found = local.run(messages(100), "What went wrong with the parcels?", k=2).taxonomy.categories
+    assert "parcel" not in {category.name for category in found}
+    found = local.run(messages(100), "Is it delay, damage or billing?", k=3).taxonomy.categories
+    assert {category.name for category in found} == set(THEMES)
+
+
 def test_a_later_round_finds_what_the_first_missed(local):
     reply, selected = local.reply, []
     local.reply = lambda question: reply(question) if selected else reply(question).replace("billing", "")
