@@ -26,6 +26,7 @@ NOVEL_SHARE = 0.17  # Of all proposals, those in one round that repeat no other.
 UNSURE_SHARE = 0.5
 TIED_SHARE = 0.05
 PAIRS_A_CANDIDATE = 45
+FILLED_SHARE = 0.7  # Of the categories that a call may propose.
 TOKENS_A_PROPOSAL = 45
 TOKENS_A_VERDICT = 9
 TOKENS_A_SMALL_PROMPT = 300
@@ -107,7 +108,7 @@ def _proposing(job: Job, corpus: Corpus, k: int, candidates: int) -> list[Calls]
     ).tokens
     return [
         Calls(spec, 1 + rounds, 250 + rounds * (200 + 20 * k), 30 + rounds * 10 * k, 1 + rounds),
-        Calls(spec, count, 0.85 * count * tokens, count * wanted * TOKENS_A_PROPOSAL, rounds),
+        Calls(spec, count, 0.85 * count * tokens, count * FILLED_SHARE * wanted * TOKENS_A_PROPOSAL, rounds),
     ]
 
 
