@@ -9,6 +9,21 @@ EMPTY_WORDS = (
     "issue kind misc miscellaneous mixed n/a name narrow news none other problem reason sentence something specific "
     "story subject text thing topic type unclear unknown unspecified various"
 )
+# Words that say how good a thing was, or that the writer was there, and not what happened.
+APPRAISING_WORDS = (
+    "awful excellent experience good great low me myself negative overall performance poor positive quality self "
+    "terrible herself himself"
+)
+GRAMMAR_WORDS = (
+    "about and are based but can did does each for from group has have how into its like not please should sort that "
+    "the their them these they this want was were what when where which who why with would you"
+)
+# "late, damaged or missing", "such as refunds", "(hardware/software)"
+LISTS = re.compile(
+    r"(?:\b(?:such as|e\.g\.|(?<!would )(?<!'d )(?<!’d )like|into)|[:(])([^.?;!]+)"
+    r"|((?:[\w-]+ ?[\w-]*, )*[\w-]+ ?[\w-]*,?(?: (?:or|vs\.?|versus) |/)[\w-]+ ?[\w-]*)",
+    re.IGNORECASE,
+)
 
 
 def _stems(phrase: str) -> list[str]:
@@ -24,6 +39,27 @@ def says_nothing(name: str, aspect: str) -> bool:
     """True of "other", "various issues", and of the aspect given back as an answer."""
     empty = {*_stems(f"{EMPTY_WORDS} {aspect}"), "and", "or", "not", "no", "a", "the", "of"}
     return empty.issuperset(_stems(name))
+
+
+def only_appraises(name: str, granted: str) -> bool:
+    """True of "poor quality", and of "bad hotel" when hotels are taken for granted."""
+    return says_nothing(name, f"{granted} {APPRAISING_WORDS}")
+
+
+def listed_in(goal: str) -> set[str]:
+    """The stems of the values that a goal names."""
+    return {stem for match in LISTS.finditer(goal) for stem in _stems(match[1] or match[2])}
+
+
+def content_words(goal: str) -> list[str]:
+    """The words for what a goal takes for granted."""
+    skipped = {*GRAMMAR_WORDS.split(), *_stems(GRAMMAR_WORDS), *listed_in(goal)}
+    return list(dict.fromkeys(stem for stem in _stems(goal) if len(stem) > 2 and stem not in skipped))
+
+
+def without(name: str, stems: list[str]) -> str:
+    """A name less some words, unless it has no others."""
+    return " ".join(word for word in name.split() if key(word) not in stems) or name
 
 
 def parse(reply: str, *, cut_off: bool, limit: int) -> list[str]:

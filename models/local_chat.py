@@ -14,6 +14,8 @@ from langchain_core.outputs import ChatGeneration, ChatResult
 from ..core.errors import InputError
 from . import hardware
 
+SCORED_TOKENS = 2000
+
 
 @cache
 def _load(name: str) -> tuple[Any, Any]:
@@ -65,6 +67,30 @@ class LocalChat(BaseChatModel):
             )
             for prompt, reply in zip(prompts, replies, strict=True)
         ]
+
+    def likelihoods(self, prompt: LanguageModelInput, endings: Sequence[str]) -> list[float]:
+        """The log-probability that the reply goes on with each ending."""
+        model, tokenizer = _load(self.model)
+        opening = _tokens(tokenizer, self._convert_input(prompt).to_messages())
+        options = {"add_special_tokens": False, "split_special_tokens": True}
+        return _score(model, opening, tokenizer(list(endings), **options).input_ids)
+
+
+@torch.inference_mode()
+def _score(model: Any, opening: list[int], endings: list[list[int]]) -> list[float]:
+    shared = transformers.DynamicCache()
+    model.base_model(torch.tensor([opening[:-1]], device=model.device), cache=shared)
+    scores = [0.0] * len(endings)
+    # Each ending in a batch holds its own copy of the opening's attention cache.
+    for batch in hardware.by_length([len(opening) + len(ending) for ending in endings], SCORED_TOKENS):
+        width, past = max(len(endings[index]) for index in batch), copy.deepcopy(shared)
+        past.batch_repeat_interleave(len(batch))
+        rows = [[opening[-1], *endings[index], *[0] * width][: width + 1] for index in batch]
+        tokens = torch.tensor(rows, device=model.device)
+        each = model(tokens[:, :-1], cache=past).logits.float().log_softmax(-1).gather(-1, tokens[:, 1:, None])
+        for index, row in zip(batch, each[..., 0].tolist(), strict=True):
+            scores[index] = sum(row[: len(endings[index])])
+    return scores
 
 
 def _tokens(tokenizer: Any, messages: list[BaseMessage]) -> list[int]:

@@ -3,13 +3,17 @@
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from langchain_core.language_models import BaseChatModel
+import numpy as np
 
-from ..core.corpus import digest
+from ..core.corpus import Floats, digest
 from ..core.usage import Usage
 from ..prompts.prompt import Messages
 from ..stores.cache import Cache
+
+if TYPE_CHECKING:
+    from .local_chat import LocalChat
 
 PROMPTS_A_BATCH = 12  # Each holds over 100 MB of attention cache while it is decoded.
 
@@ -23,7 +27,7 @@ class Line:
 class SmallProposer:
     """A model that cannot be trusted with JSON or long prompts, and whose every token takes time."""
 
-    def __init__(self, model: BaseChatModel, identity: str, store: Cache, usage: Usage) -> None:
+    def __init__(self, model: "LocalChat", identity: str, store: Cache, usage: Usage) -> None:
         self._model, self._identity, self._store, self._usage = model, identity, store, usage
 
     def lines(self, prompts: Sequence[Messages], max_tokens: int, progress: Callable[[int, int], None]) -> list[Line]:
@@ -42,3 +46,14 @@ class SmallProposer:
             self._store.put(fresh.items())
             known |= fresh
         return [Line(*json.loads(known[key])) for key in keys]
+
+    def likelihoods(self, prompt: Messages, endings: Sequence[str]) -> Floats:
+        """The log-probability of each ending. Choosing among replies is surer and quicker than writing one."""
+        keys = {ending: digest("likelihood", self._identity, json.dumps(prompt), ending) for ending in endings}
+        known = self._store.get(list(keys.values()))
+        if missing := [ending for ending, key in keys.items() if key not in known]:
+            fresh = dict(zip(map(keys.__getitem__, missing), self._model.likelihoods(prompt, missing), strict=True))
+            self._store.put(fresh.items())
+            self._usage.count_call(sum(map(len, [*(content for _, content in prompt), *missing])) // 4, 0, 0.0)
+            known |= fresh
+        return np.array([known[keys[ending]] for ending in endings], dtype=float)

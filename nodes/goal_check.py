@@ -1,25 +1,27 @@
 """Keeping the pool on the goal. The selection cannot: a clean split by the wrong aspect covers the texts as well."""
 
-import re
-
 import numpy as np
 
 from ..core import names
+from ..core.corpus import Flags
 from ..core.taxonomy import Candidate, Plan
+from ..prompts import listing
 from .scope import Scope
 
-LISTS_VALUES = re.compile(r"\b(or|vs|versus|like|such as|e\.g|into|from)\b|[:(/]|,.*(,| and )", re.I)
 OFF_KIND_LOG_ODDS = -1.5
 FAR_FROM_USUAL = 8.5  # In log-odds, below the aspect's usual values.
 RESTATES_ASPECT = 0.75  # The cosine at which a name is the question given back.
+SYNONYM = 0.62  # And that at which one word stands for another, as "lecturer" does for "teacher".
+MERE_SUBJECT = -1.5  # A name's log-likelihood under the goal, less that under "sort by subject".
+NOT_BY_SUBJECT = 2.0  # When most names gain this much from the goal, the goal is not about subjects.
 
 
 def is_a(kind: str) -> str:
     return f"This is {'an' if kind[0].lower() in 'aeiou' else 'a'} {kind}."
 
 
-def on_goal(scope: Scope, plan: Plan, candidates: list[Candidate]) -> list[Candidate]:
-    """The candidates that are values of the aspect. The judge is asked: a small proposer says yes to anything."""
+def on_goal(scope: Scope, plan: Plan, candidates: list[Candidate], pool: list[Candidate]) -> list[Candidate]:
+    """The candidates that are values of the aspect. A small proposer is never asked outright: it says yes to all."""
     if not candidates:
         return []
     scope.step("propose", "checking candidates against the goal")
@@ -28,11 +30,8 @@ def on_goal(scope: Scope, plan: Plan, candidates: list[Candidate]) -> list[Candi
     if plan.closed:
         keep = fit > OFF_KIND_LOG_ODDS
     else:
-        # It cannot tell a reason or a topic from its name, but it can tell what is something else.
-        vectors = scope.name_vectors([plan.aspect, *phrases])
-        keep = vectors[1:] @ vectors[0] < RESTATES_ASPECT
-        if not LISTS_VALUES.search(goal := scope.settings.goal):  # What the goal takes for granted holds every text.
-            keep &= np.array([not names.says_nothing(phrase, goal) for phrase in phrases])
+        # The judge cannot tell a reason or a topic from its name, but it can tell what is something else.
+        keep = ~restates_goal(scope, plan, phrases)
         if plan.usual:
             keep &= fit > np.median(scope.is_true(is_a(plan.aspect), plan.usual)) - FAR_FROM_USUAL
         keep &= scope.is_true("This is a brand name.", phrases) < np.maximum(fit, 0)
@@ -40,4 +39,31 @@ def on_goal(scope: Scope, plan: Plan, candidates: list[Candidate]) -> list[Candi
         keep &= ~one_word | (scope.is_true("This is an emotion or an opinion.", phrases) < np.maximum(fit, 0))
     if plan.ignore:
         keep &= scope.is_true(is_a(plan.ignore), phrases) < np.maximum(fit, 0)
-    return [candidate for candidate, kept in zip(candidates, keep, strict=True) if kept]
+    kept = [candidate for candidate, passed in zip(candidates, keep, strict=True) if passed]
+    return kept if plan.closed else _without_mere_subjects(scope, kept, pool)
+
+
+def restates_goal(scope: Scope, plan: Plan, phrases: list[str]) -> Flags:
+    """What a goal takes for granted holds every text: "teacher", "bad product". The values it lists do not."""
+    goal = scope.settings.goal
+    listed, granted = names.listed_in(goal), names.content_words(goal)
+    vectors = scope.name_vectors([plan.aspect, *granted, *phrases])
+    alike = vectors[1 + len(granted) :] @ vectors[: 1 + len(granted)].T
+    one_word = np.array([" " not in phrase for phrase in phrases])
+    restates = (alike[:, 0] >= RESTATES_ASPECT) | (one_word & np.any(alike[:, 1:] >= SYNONYM, axis=1))
+    restates |= np.array([names.only_appraises(phrase, " ".join(granted)) for phrase in phrases])
+    return restates & ~np.array([set(names.key(phrase).split()) <= listed for phrase in phrases])
+
+
+def _without_mere_subjects(scope: Scope, candidates: list[Candidate], pool: list[Candidate]) -> list[Candidate]:
+    """Similar texts share a subject, so the proposer offers subjects whatever was asked."""
+    if not candidates:
+        return []
+    granted = names.content_words(scope.settings.goal)  # Any name that repeats one of these looks to be on the goal.
+    items = [listing.item(names.without(candidate.name, granted)) for candidate in candidates + pool]
+    asked, plain = (
+        scope.roles.small.likelihoods(listing.prompt(goal), items) for goal in (scope.settings.goal, listing.BY_SUBJECT)
+    )
+    if np.median(asked - plain) < NOT_BY_SUBJECT:
+        return candidates
+    return [candidate for candidate, gain in zip(candidates, asked - plain, strict=False) if gain > MERE_SUBJECT]

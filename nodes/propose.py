@@ -26,7 +26,7 @@ def propose(scope: Scope, search: Search) -> None:
     fresh = _tally([candidate for candidate in proposed if names.key(candidate.name) not in seen])
     passed = [candidate for candidate in fresh if not names.says_nothing(candidate.name, search.plan.aspect)]
     if not strong:  # A strong model keeps to the goal, and reviews what is selected.
-        passed = on_goal(scope, search.plan, passed)
+        passed = on_goal(scope, search.plan, passed, search.pool)
     search.refused += [names.key(candidate.name) for candidate in fresh if candidate not in passed]
     for candidate in _without_paraphrases(scope, search.pool, passed)[:room]:
         candidate.predicate = candidate.predicate or search.plan.predicate(candidate.name)

@@ -55,13 +55,16 @@ def local(monkeypatch):
     def verdict(text, predicate):
         return 5.0 if set(themes_of(text)) & set(re.findall("|".join(THEMES), predicate)) else -8.0
 
-    fake = SimpleNamespace(reply=reply, verdict=verdict, pairs=[])
+    fake = SimpleNamespace(reply=reply, verdict=verdict, likelihood=lambda *_: 0.0, pairs=[])
 
     class Proposer(SimpleChatModel):
         _llm_type = property(lambda _: "fake")
 
         def _call(self, messages, stop=None, run_manager=None, **options):
             return fake.reply(messages[-1].text)
+
+        def likelihoods(self, prompt, endings):
+            return [fake.likelihood(prompt[-2][1], ending) for ending in endings]
 
     class Judge(roles.LocalJudge):
         def __call__(self, pairs, progress):
