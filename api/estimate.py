@@ -69,7 +69,7 @@ class Calls:
 def estimate(texts: Any, goal: str, **options: Unpack[Options]) -> Estimate:
     """Calls, tokens, price and time for `discover` with the same arguments, and where the texts would go."""
     job = Job.of(texts, goal, options)
-    settings, corpus = job.settings, Corpus.of(job.table.texts)
+    settings, corpus = job.settings, Corpus.of(job.table.texts, job.settings.chunk_bytes)
     k = expected_categories(settings, len(corpus))
     found = k if settings.k else ceil(FOUND_SHARE * k)
     given = len(settings.categories)

@@ -1,107 +1,117 @@
 """A user's arguments, read and checked before anything is loaded, written or sent."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, Self, TypedDict
+from typing import Any, Self
 
 import numpy as np
 
 from ..core.corpus import Floats, digest
 from ..core.errors import InputError
 from ..core.settings import Settings
-from ..core.table import Table
-from ..models.access import GIVEN_VECTORS, KEY_VARIABLES, Access, provider, spec_of
+from ..core.table import Table, columns_of, named_column
+from ..models.access import Access
 from ..stores.categories import read_categories
-from ..stores.readers import read_rows
+from ..stores.readers import Layout, read_rows
+from .options import ModelOptions, Models, StrPath, among, check_names
 
-ROLES = ("llm", "assigner", "embedder")
 
-
-class Options(TypedDict, total=False):
-    """What `discover` and `estimate` take beside the texts and the goal. None means the default."""
+class InputOptions(ModelOptions, total=False):
+    """And what says how to read the texts."""
 
     text: str | Sequence[str] | None
+    by: str | None
     encoding: str | None
+    header_row: int | None
+    sheet: str | None
+    format: str | None
+    vectors: Any
+
+
+class Options(InputOptions, total=False):
+    """What `discover` and `estimate` take beside the texts and the goal."""
+
     k: int | None
-    categories: str | os.PathLike[str] | Sequence[Any] | None
+    categories: StrPath | Sequence[Any] | None
+    multi_label: bool
+    depth: int | None
     assign_all: bool
     exhaustive: bool
     seed: int
     overlap_penalty: float | None
     max_rounds: int | None
-    llm: Any
-    assigner: Any
-    embedder: Any
-    vectors: Any
-    base_url: str | None
-    max_cost: float | None
-    price: tuple[float, float] | None
-    concurrency: int | None
-    timeout: float | None
+    chunk_tokens: int | None
+
+
+@dataclass(frozen=True)
+class Batch:
+    """An input that has been read, and the models for it."""
+
+    table: Table
+    by: str | None
+    models: Models
+
+    @classmethod
+    def of(cls, texts: Any, options: InputOptions, usual_columns: Sequence[str] = ()) -> Self:
+        """`usual_columns` hold the texts if none is named and the input has them."""
+        given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+        Models.of(given)  # A mistyped option is said before a large file is read.
+        rows = read_rows(texts, Layout(**among(given, Layout.__dataclass_fields__)))
+        columns = columns_of(rows)
+        wanted = given.get("text") or (usual_columns if set(usual_columns) <= set(columns) else ())
+        table = Table.of(rows, [wanted] if isinstance(wanted, str) else wanted)
+        vectors = _by_text(given["vectors"], table) if "vectors" in given else None
+        return cls(table, named_column(given["by"], columns) if "by" in given else None, Models.of(given, vectors))
+
+    def identity(self) -> dict[str, Any]:
+        """What must be the same, beside the settings, for a folder's run to be this run."""
+        vectors = self.models.access.vectors
+        return {
+            "input": self.table.fingerprint(),
+            "text columns": self.table.text_columns,
+            "vectors": vectors and digest(*(vector.tobytes().hex() for vector in vectors.values())).hex(),
+        }
 
 
 @dataclass(frozen=True)
 class Job:
-    table: Table
+    batch: Batch
     settings: Settings
-    access: Access
 
     @classmethod
     def of(cls, texts: Any, goal: str, options: Options) -> Self:
-        if unknown := sorted(options.keys() - Options.__optional_keys__):
-            raise TypeError(f"unknown option {unknown[0]!r}; the options are {', '.join(Options.__annotations__)}")
-        given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
-        if "llm" not in given and os.environ.get("GOALSORT_LLM"):
-            given["llm"] = os.environ["GOALSORT_LLM"]
-        models = {role: given.pop(role) for role in ROLES if role in given}
-        specs = {role: _checked_spec(role, model) for role, model in models.items()}
-        if "categories" in given:
+        check_names(options, Options)
+        given = among(options, Settings.model_fields) | dict.fromkeys(("llm", "assigner", "embedder"))
+        if given.get("categories") is not None:
             given["categories"] = read_categories(given["categories"])
-        if "vectors" in given and "embedder" in specs:
-            raise InputError("Give `vectors` or an `embedder`, not both.")
-        if "vectors" in given:
-            specs["embedder"], models["embedder"] = GIVEN_VECTORS, GIVEN_VECTORS
-        settings = Settings.checked(goal=goal, **specs, **_among(given, Settings.model_fields))
-        columns = given.get("text", ())
-        table = Table.of(read_rows(texts, given.get("encoding")), [columns] if isinstance(columns, str) else columns)
-        if "vectors" in given:
-            given["vectors"] = _by_text(given["vectors"], table)
-        granted = {
-            (role, spec): None if isinstance(models[role], str) else models[role]
-            for role, spec in specs.items()
-            if provider(spec)
-        }
-        return cls(table, settings, Access(granted, **_among(given, Access.__dataclass_fields__)))
+        if options.get("vectors") is not None and given.get("multi_label"):
+            raise InputError(
+                "Labels' names have no place among your own `vectors`. With multi_label, give an `embedder`."
+            )
+        settings, batch = Settings.checked(goal=goal, **given), Batch.of(texts, options)
+        return cls(batch, settings.model_copy(update=batch.models.specs))
 
-    def identity(self) -> dict[str, Any]:
-        """What must be the same for a folder's run to be this run."""
-        vectors = self.access.vectors
-        return {
-            "input": self.table.fingerprint(),
-            "rows": len(self.table.rows),
-            "text columns": self.table.text_columns,
-            "vectors": vectors and digest(*(vector.tobytes().hex() for vector in vectors.values())).hex(),
-            **self.settings.model_dump(),
-        }
+    @property
+    def table(self) -> Table:
+        return self.batch.table
+
+    @property
+    def access(self) -> Access:
+        return self.batch.models.access
 
 
-def _among(given: dict[str, Any], names: Any) -> dict[str, Any]:
-    return {name: value for name, value in given.items() if name in names}
-
-
-def _checked_spec(role: str, model: Any) -> str:
-    spec = spec_of(model).strip()
-    if not isinstance(model, str) or Path(spec).is_dir():
-        return spec
-    hosted = role != "embedder" and provider(spec) in KEY_VARIABLES and spec.partition(":")[2]
-    if not spec or (":" in spec and not hosted):
-        forms = (
-            "" if role == "embedder" else "openai:MODEL (with --base-url for a compatible server), anthropic:MODEL, "
-        )
-        raise InputError(f"--{role} is {spec!r}. Give {forms}a Hugging Face model id or a model folder.")
-    return spec
+def refuse_another_run(path: object, stored: dict[str, Any], asked: dict[str, Any]) -> None:
+    differences = [
+        f"its {name} differ{'' if name.endswith('s') else 's'}"
+        if name in ("input", "categories", "vectors", "source")
+        else f"its {name.replace('_', ' ')} is {stored.get(name)!r}, not {asked.get(name)!r}"
+        for name in asked | stored
+        if stored.get(name) != asked.get(name) and name != "depth"
+    ]
+    if ("source" in stored) != ("source" in asked):
+        differences = [f"it was made by `goalsort {'apply' if 'source' in stored else 'run'}`"]
+    if differences:
+        raise InputError(f"{path} holds a different run: {'; '.join(differences)}. Choose another --out.")
 
 
 def _by_text(vectors: Any, table: Table) -> dict[str, Floats]:

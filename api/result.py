@@ -1,50 +1,181 @@
-"""A run's result, and opening one from its folder."""
+"""A run's result: something to read, question, edit and apply."""
 
-import os
-from contextlib import closing
-from dataclasses import dataclass, field
+import shutil
+import tempfile
+import weakref
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Unpack, cast
 
+from pydantic import ValidationError
+
+from ..core.change import Action, Change, Edit
 from ..core.errors import InputError
+from ..core.record import Record
+from ..core.settings import explain
 from ..core.summary import Summary
+from ..core.tally import counted, summarise
 from ..core.taxonomy import LabelledRow, Taxonomy
-from ..stores.exports import flat
+from ..stores import exports, report
 from ..stores.folder import RunFolder
-from ..stores.run import RunDatabase
+from ..stores.run import Entry
+from . import check as checking
+from . import edit as editing
+from . import explain as explaining
+from .options import ModelOptions, Models, StrPath, among, check_names
+from .workspace import Workspace, claimed, has_hand_edits, reading
 
 if TYPE_CHECKING:
     import pandas
 
 
-@dataclass(frozen=True)
-class Result:
-    """`labels` has one entry for each input row, in order. `path` is the run's folder, if it was kept."""
+class Home:
+    """The folder that a result lives in. A temporary one goes when nothing refers to it."""
 
-    taxonomy: Taxonomy
-    labels: list[LabelledRow] = field(repr=False)
-    summary: Summary = field(repr=False)
-    path: Path | None
+    def __init__(self, out: StrPath | None) -> None:
+        self.folder = RunFolder(Path(tempfile.mkdtemp(prefix="goalsort-") if out is None else out))
+        self.removal = weakref.finalize(self, shutil.rmtree, self.folder.path, True) if out is None else None
+
+    def keep(self) -> None:
+        if self.removal:
+            self.removal.detach()
+        self.removal = None
+
+    def result(self, record: Record, summary: Summary, options: Mapping[str, Any]) -> "Result":
+        if not summary.complete:
+            self.keep()
+        return Result(self, record, summary, among(options, ModelOptions.__optional_keys__))
+
+
+@contextmanager
+def kept_in(out: StrPath | None, models: Models) -> Iterator[Home]:
+    home = Home(out)
+    try:
+        yield home
+    except BaseException as error:
+        if home.removal and models.access.granted and not isinstance(error, InputError):
+            home.keep()
+            error.add_note(f"What was paid for is kept. To go on, call again with out={str(home.folder.path)!r}.")
+        elif home.removal:
+            home.removal()
+        raise
+
+
+class Result:
+    """Edits change it in place, and its folder with it. It remembers the models that it was made or loaded with."""
+
+    def __init__(self, home: Home, record: Record, summary: Summary, options: dict[str, Any]) -> None:
+        self._home, self._options = home, options
+        self._record, self.summary = record, summary
+
+    @property
+    def path(self) -> Path | None:
+        """The run's folder, unless it is temporary."""
+        return None if self._home.removal else self._home.folder.path
+
+    @cached_property
+    def taxonomy(self) -> Taxonomy:
+        return counted(self._record)
+
+    @cached_property
+    def labels(self) -> list[LabelledRow]:
+        """One for each input row, in order."""
+        return list(map(LabelledRow.model_validate, self._record.lines()))
+
+    @property
+    def history(self) -> list[Entry]:
+        with reading(self._home.folder) as database:
+            return database.history()
 
     def to_pandas(self) -> "pandas.DataFrame":
         """The input's columns, then the category, its id, the status, the confidence and who decided."""
         import pandas
 
-        header, *lines = flat(self.labels)
+        header, *lines = exports.flat(self._record)
         return pandas.DataFrame(lines, columns=pandas.Index(header))
 
+    def to_excel(self, path: StrPath) -> None:
+        """A workbook of the categories, the rows, and one line for each label, for pivot tables."""
+        from ..stores.excel import write_workbook
 
-def load(path: str | os.PathLike[str]) -> Result:
-    """Open a run's folder. No model is loaded and nothing is contacted."""
-    folder = RunFolder(Path(path))
-    if not folder.database.exists():
-        raise InputError(f"{path} is not a goalsort run folder.")
-    with folder.plain_failures(), closing(RunDatabase(folder.database)) as database:
-        return stored_result(database, folder)
+        write_workbook(Path(path), self._record, self.summary)
+
+    def save(self, path: StrPath) -> None:
+        """Copy the run to a new folder, which it lives in from then on."""
+        if Path(path).exists() and (Path(path).is_file() or any(Path(path).iterdir())):
+            raise InputError(f"{path} is not empty. Give a new folder.")
+        with self._home.folder.claim():
+            shutil.copytree(self._home.folder.path, path, ignore=shutil.ignore_patterns("lock"), dirs_exist_ok=True)
+        self._home = Home(path)
+
+    def show(self, category: str, *, limit: int = 10, offset: int = 0) -> explaining.Contents:
+        """A category with examples, by id or name. "none" gives the leftovers."""
+        return explaining.contents(self._record, self.summary, category, limit, offset)
+
+    def explain(self, row: int) -> explaining.Explanation:
+        return explaining.explain(self._record, row)
+
+    def apply(self, texts: Any, *, out: StrPath | None = None, discover: bool = False, **options: Any) -> "Result":
+        """Label new texts with this taxonomy, as `goalsort.apply` does."""
+        from .apply import apply
+
+        return apply(self._home.folder.path, texts, out=out, discover=discover, **self._options | options)
+
+    def edit(self, action: Action, *categories: str, preview: bool = False, **details: Any) -> Change:
+        """`details` are `name`, `predicate`, `into`, `k`, `row` and `goal`, as the action needs them."""
+        try:
+            asked = Edit(action=action, categories=list(categories), **details)
+        except ValidationError as error:
+            raise InputError(explain(error)) from None
+        with self._writing() as workspace:
+            change, record = editing.edit(workspace, asked, preview=preview)
+            if not preview:
+                self._refresh(*workspace.publish(record))
+        return change
+
+    def questions(self, count: int = 20) -> list[checking.Question]:
+        """Random labels to check."""
+        return checking.questions(self._record, count)
+
+    def check(self, answers: Sequence[tuple[checking.Question, bool]]) -> None:
+        """Keep the answers as corrections. `summary.precision` then holds the share that were right."""
+        with self._writing() as workspace:
+            self._refresh(*workspace.publish(checking.answer(workspace, answers)))
+
+    @contextmanager
+    def _writing(self) -> Iterator[Workspace]:
+        with reading(self._home.folder), claimed(self._home.folder, Models.of(self._options)) as workspace:
+            yield workspace
+
+    def _refresh(self, record: Record, summary: Summary) -> None:
+        self._record, self.summary = record, summary
+        for name in ("taxonomy", "labels"):
+            cast(dict[str, Any], vars(self)).pop(name, None)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Result) and (self._record, self.summary) == (other._record, other.summary)
+
+    def __repr__(self) -> str:
+        counts = ", ".join(f"{one.name!r}: {one.count}" for one in self.summary.categories if not one.parent)
+        return f"<goalsort.Result of {self.summary.rows:,} rows: {counts}>"
+
+    def _repr_html_(self) -> str:
+        return report.table(self.summary)
 
 
-def stored_result(database: RunDatabase, folder: RunFolder) -> Result:
-    if not (summary := database.fact("summary")):
-        raise InputError(f"The run in {folder.path} has no result yet. Run its command again to finish it.")
-    taxonomy = Taxonomy.model_validate(database.fact("taxonomy"))
-    return Result(taxonomy, list(database.labelled_rows(taxonomy)), Summary.model_validate(summary), folder.path)
+def load(path: StrPath, **options: Unpack[ModelOptions]) -> Result:
+    """Open a run's folder. A model is loaded only if a predicate in its taxonomy.yaml was changed by hand."""
+    check_names(options, ModelOptions)
+    home, models = Home(path), Models.of(options)
+    with reading(home.folder) as database:
+        finished = database.head().complete
+        stale = not database.fact("exported") or not (home.folder.path / "taxonomy.yaml").exists()
+        if not (finished and (stale or has_hand_edits(home.folder, database))):
+            with database.transaction():
+                record, stored = database.record(), database.fact("exported") and database.fact("summary")
+            return home.result(record, Summary.model_validate(stored) if stored else summarise(record), options)
+    with claimed(home.folder, models) as workspace:
+        workspace.take_in_hand_edits()
+        return home.result(*workspace.publish(), options)

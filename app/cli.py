@@ -1,20 +1,24 @@
-"""The command line."""
+"""The command line. Each command imports what it needs, so that help and light commands start at once."""
 
 import io
 import sys
 from importlib.metadata import version
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from ..core.errors import BudgetReached, GoalsortError, InputError
+from .edit_commands import edits
+from .options import INPUT, MODELS, TUNING, AsJson, File, Folder, argument, option, taking
+
+if TYPE_CHECKING:
+    from ..api.result import Result
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+app.add_typer(edits, name="edit")
 
-
-def _option(help: str, *names: str, panel: str | None = None, metavar: str | None = None) -> Any:
-    return typer.Option(*names, help=help, rich_help_panel=panel, metavar=metavar, show_default=False)
+Out = Annotated[Path | None, option("The run's folder. The same command resumes it.", metavar="DIR")]
 
 
 def _print_version(asked: bool) -> None:
@@ -33,84 +37,153 @@ def goalsort(
 
 
 @app.command()
+@taking(INPUT, MODELS, TUNING)
 def run(
-    file: Annotated[Path, typer.Argument(help="A .csv, .tsv, .json, .jsonl or .txt file.")],
-    goal: Annotated[str, _option("What to sort by, in your own words.")],
-    out: Annotated[Path | None, _option("The run's folder. The same command resumes it.", metavar="DIR")] = None,
-    text: Annotated[list[str] | None, _option("The column of texts. Repeat to join several.", metavar="COLUMN")] = None,
-    encoding: Annotated[str | None, _option("The file's encoding, if not UTF-8 or marked UTF-16.")] = None,
-    k: Annotated[int | None, _option("How many categories. Found if left out.", "-k", metavar="N")] = None,
-    categories: Annotated[Path | None, _option("Your own categories, kept word for word.", metavar="FILE")] = None,
-    assign_all: Annotated[bool, _option("Give a text that fits nothing its closest category.", "--assign-all")] = False,
-    exhaustive: Annotated[bool, _option("Have the judge read every text, whole.", "--exhaustive")] = False,
-    seed: Annotated[int, _option("Another seed draws other samples. Default 0.", metavar="N")] = 0,
-    as_json: Annotated[bool, _option("Print the summary as JSON.", "--json")] = False,
-    dry_run: Annotated[bool, _option("Estimate cost and time. Send and write nothing.", "--dry-run")] = False,
-    llm: Annotated[
-        str | None,
-        _option("Proposer: openai:MODEL, anthropic:MODEL, a hub id or a folder.", panel="Models", metavar="SPEC"),
-    ] = None,
-    assigner: Annotated[
-        str | None, _option("Judge: an NLI or flan-t5 model, or a hosted one.", panel="Models", metavar="SPEC")
-    ] = None,
-    embedder: Annotated[str | None, _option("A sentence-transformers model.", panel="Models", metavar="SPEC")] = None,
-    base_url: Annotated[str | None, _option("Your own server's address.", panel="Models", metavar="URL")] = None,
-    max_cost: Annotated[float | None, _option("A hard cap on the whole run.", panel="Models", metavar="USD")] = None,
-    price: Annotated[
-        str | None, _option("Dollars for a million tokens, if not known.", panel="Models", metavar="IN,OUT")
-    ] = None,
-    concurrency: Annotated[int | None, _option("Calls at once. Default 8.", panel="Models", metavar="N")] = None,
-    timeout: Annotated[float | None, _option("Seconds for one call. Default 120.", panel="Models")] = None,
-    overlap_penalty: Annotated[float | None, _option("GoalEx's λ. Default 0.3.", panel="Tuning")] = None,
-    max_rounds: Annotated[int | None, _option("Rounds of proposals. Default 3.", panel="Tuning", metavar="N")] = None,
-    cache: Annotated[
-        Path | None, _option("Share models' answers between runs.", panel="Tuning", metavar="FILE")
-    ] = None,
+    file: File,
+    goal: Annotated[str, option("What to sort by, in your own words.")],
+    out: Out = None,
+    k: Annotated[int | None, option("How many categories. Found if left out.", "-k", metavar="N")] = None,
+    multi_label: Annotated[bool, option("Give each text every label that applies.", "--multi-label")] = False,
+    depth: Annotated[int | None, option("Levels of subcategories. Default 1.", metavar="N")] = None,
+    categories: Annotated[Path | None, option("Your own categories, kept word for word.", metavar="FILE")] = None,
+    assign_all: Annotated[bool, option("Give a text that fits nothing its closest category.", "--assign-all")] = False,
+    exhaustive: Annotated[bool, option("Have the judge read every text, whole.", "--exhaustive")] = False,
+    seed: Annotated[int, option("Another seed draws other samples. Default 0.", metavar="N")] = 0,
+    as_json: AsJson = False,
+    dry_run: Annotated[bool, option("Estimate cost and time. Send and write nothing.", "--dry-run")] = False,
+    **options: Any,
 ) -> None:
     """Find the categories that answer a goal, and label every row."""
-    from . import terminal
+    from . import terminal, views
 
-    options: Any = {
-        "text": text,
-        "encoding": encoding,
-        "k": k,
-        "categories": categories,
-        "assign_all": assign_all,
-        "exhaustive": exhaustive,
-        "seed": seed,
-        "llm": llm,
-        "assigner": assigner,
-        "embedder": embedder,
-        "base_url": base_url,
-        "max_cost": max_cost,
-        "price": _price(price),
-        "concurrency": concurrency,
-        "timeout": timeout,
-        "overlap_penalty": overlap_penalty,
-        "max_rounds": max_rounds,
-    }
+    options |= {"k": k, "multi_label": multi_label, "depth": depth, "categories": categories, "seed": seed}
+    options |= {"assign_all": assign_all, "exhaustive": exhaustive}
     if dry_run:
         from ..api.estimate import estimate
 
         forecast = estimate(file, goal, **options)
-        terminal.show_json(forecast) if as_json else terminal.show_estimate(forecast)
+        terminal.show_json(forecast) if as_json else views.show_estimate(forecast)
         return
-    if out is None:
-        raise InputError("Name a folder for the run, such as --out runs/first.")
     from ..api.discover import discover
 
     with terminal.live_progress() as progress:
-        result = discover(file, goal, out=out, cache=cache, progress=progress, **options)
-    terminal.show_json(result.summary) if as_json else terminal.show_summary(result.summary, out)
+        result = discover(file, goal, out=_required(out), progress=progress, **options)
+    _report(result, as_json)
+
+
+@app.command()
+@taking(INPUT, MODELS)
+def apply(
+    folder: Folder,
+    file: File,
+    out: Out = None,
+    discover: Annotated[bool, option("Also add themes that are new in these texts.", "--discover")] = False,
+    as_json: AsJson = False,
+    **options: Any,
+) -> None:
+    """Label new texts with a run's taxonomy, and show what has changed."""
+    from ..api.apply import apply
+    from . import terminal
+
+    with terminal.live_progress() as progress:
+        result = apply(folder, file, out=_required(out), discover=discover, progress=progress, **options)
+    _report(result, as_json)
+
+
+@app.command()
+@taking(MODELS)
+def show(
+    folder: Folder,
+    category: Annotated[str | None, argument("An id or a name; 'none' for the leftovers.")] = None,
+    limit: Annotated[int, option("How many examples. Default 10.", metavar="N")] = 10,
+    as_json: AsJson = False,
+    **options: Any,
+) -> None:
+    """Print the tree with counts, or one category with examples."""
+    from . import terminal, views
+
+    result = terminal.loaded(folder, options)
+    if category is None:
+        terminal.show_json(result.summary) if as_json else views.show_tree(result.summary)
+    else:
+        (terminal.show_json if as_json else views.show_contents)(result.show(category, limit=limit))
+
+
+@app.command()
+@taking(MODELS)
+def explain(
+    folder: Folder, row: Annotated[int, argument("The row's number, from 1.")], as_json: AsJson = False, **options: Any
+) -> None:
+    """Say why a row has its label."""
+    from . import terminal, views
+
+    (terminal.show_json if as_json else views.show_explanation)(terminal.loaded(folder, options).explain(row))
+
+
+@app.command()
+@taking(MODELS)
+def check(
+    folder: Folder, rows: Annotated[int, option("How many labels. Default 20.", "-n", metavar="N")] = 20, **options: Any
+) -> None:
+    """Answer yes or no about random labels, to measure precision. The answers are kept as corrections."""
+    from . import terminal
+    from .checking import ask_about
+
+    ask_about(terminal.loaded(folder, options), rows)
+
+
+@app.command()
+@taking(MODELS)
+def export(folder: Folder, file: Annotated[Path, argument("A new .xlsx file.")], **options: Any) -> None:
+    """Write an Excel workbook, with one line for each label for pivot tables."""
+    from . import terminal
+
+    terminal.loaded(folder, options).to_excel(file)
+    terminal.say(f"Wrote {file}")
+
+
+@app.command()
+@taking(INPUT, MODELS)
+def chat(
+    source: Annotated[
+        Path | None, argument("A file of texts, or the folder of a run or an earlier chat.", "[FILE|DIR]")
+    ] = None,
+    goal: Annotated[str | None, option("What to sort by. Left out, a few ways are offered.")] = None,
+    out: Annotated[Path | None, option("The run's folder. Default: runs/ and the file's name.", metavar="DIR")] = None,
+    **options: Any,
+) -> None:
+    """Find and refine categories in conversation."""
+    from .chat import converse
+
+    converse(source, goal, out, options)
+
+
+@app.command()
+@taking(MODELS)
+def mcp(
+    root: Annotated[
+        Path, option("The only folder that tools may read or write. Default: this one.", metavar="DIR")
+    ] = Path(),
+    **options: Any,
+) -> None:
+    """Serve goalsort's tools to an agent over standard input and output."""
+    from .server import make_server
+
+    make_server(root, **options).run()
+
+
+def _required(out: Path | None) -> Path:
+    if out is None:
+        raise InputError("Name a folder for the run, such as --out runs/first.")
+    return out
+
+
+def _report(result: "Result", as_json: bool) -> None:
+    from . import terminal, views
+
+    terminal.show_json(result.summary) if as_json else views.show_summary(result.summary, result.path)
     if not result.summary.complete:
         raise typer.Exit(BudgetReached.exit_status)
-
-
-def _price(given: str | None) -> tuple[float, ...] | None:
-    try:
-        return None if given is None else tuple(float(part) for part in given.split(","))
-    except ValueError:
-        raise InputError("--price takes two numbers, such as --price 0.5,2.") from None
 
 
 def main(commands: typer.Typer = app) -> None:

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer
 
-from .corpus import Flags, Floats
-from .space import Space, unit
+from .corpus import Flags, Floats, unit
+from .space import Space
 
 REFERENCE_TEXTS = 4000
 NEIGHBOURS = 8

@@ -8,24 +8,43 @@ from .taxonomy import Candidate, Plan
 
 
 class Round(BaseModel):
+    """`categories` is how many stood at its end."""
+
     coverage: float
+    categories: int
     added: list[str]
+    retired: list[str] = []
+
+
+class Keyphrase(BaseModel):
+    """A proposer's words for some chunks. `fineness` adds up its places in replies that run from broad (0) to fine."""
+
+    phrase: str
+    chunks: list[int]
+    fineness: int = 0
 
 
 class Search(BaseModel):
-    """Texts are indexes into the scope's corpus; `selected` and `retired` are indexes into the pool."""
+    """Texts are indexes into the scope's corpus; `selected`, `retired` and `set_aside` are indexes into the pool.
+
+    With several labels a text, `focus` holds chunks, and verdicts are keyed by text: the tail lies outside any sample.
+    """
 
     plan: Plan = Plan(aspect="", form="")
     sample: list[int] = []
     weights: list[float] = []
     outsiders: list[int] = []
     focus: list[int] = []
+    keyphrases: list[Keyphrase] = []
+    whole: list[str] = []  # Phrases with an "and" that were found to be one label.
+    read: list[int] = []  # The chunks that keyphrases were asked for.
     pool: list[Candidate] = []
     refused: list[str] = []
     # For each candidate, the judge's log-odds by position in the sample; None where the judge failed on the text.
     verdicts: list[dict[int, float | None]] = []
     selected: list[int] = []
     retired: list[int] = []
+    set_aside: list[int] = []
     rounds: list[Round] = []
 
     @property

@@ -5,12 +5,14 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from .errors import InputError
-from .taxonomy import Candidate
+from .taxonomy import MAX_DEPTH, Candidate
 
 DEFAULT_LLM = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 DEFAULT_ASSIGNER = "MoritzLaurer/deberta-v3-base-zeroshot-v2.0"
 AUTO_EMBEDDER = "auto"
 MAX_CATEGORIES = 500
+CHUNK_BYTES = 400
+TAG_CHUNK_BYTES = 256
 
 
 class Settings(BaseModel):
@@ -21,6 +23,8 @@ class Settings(BaseModel):
     goal: str = Field(min_length=1, max_length=2000)
     k: int | None = Field(default=None, ge=1, le=MAX_CATEGORIES)
     categories: list[Candidate] = Field(default=[], max_length=MAX_CATEGORIES)
+    multi_label: bool = False
+    depth: int = Field(default=1, ge=1, le=MAX_DEPTH)
     assign_all: bool = False
     exhaustive: bool = False
     seed: int = Field(default=0, ge=0, lt=2**32)
@@ -30,6 +34,13 @@ class Settings(BaseModel):
     # GoalEx's λ: what a text in two categories costs, against 1 for a text in none.
     overlap_penalty: float = Field(default=0.3, ge=0, le=10)
     max_rounds: int = Field(default=3, ge=1, le=20)
+    # A chunk of 50 tokens says about one thing. For one label a text, 80 keeps a short news item whole.
+    chunk_tokens: int | None = Field(default=None, ge=16, le=400)
+
+    @property
+    def chunk_bytes(self) -> int:
+        """Tokens are taken as 5 bytes, which holds in any script and needs no model."""
+        return 5 * self.chunk_tokens if self.chunk_tokens else TAG_CHUNK_BYTES if self.multi_label else CHUNK_BYTES
 
     @field_validator("goal")
     @classmethod

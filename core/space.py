@@ -6,26 +6,26 @@ from typing import Any
 
 import numpy as np
 from sklearn.cluster import KMeans
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer, TfidfVectorizer
-from sklearn.utils.extmath import randomized_svd
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 
-from .corpus import Corpus, Floats, Ints
+from .basis import FIT_TEXTS, Basis, shifted
+from .corpus import Corpus, Floats, Ints, unit
 
-WORD_DIMENSIONS = 192
-WORD_WEIGHT = 0.7  # Words carry what embedders drop (language, names, "thanks"), but meaning leads.
-FIT_TEXTS = 10_000  # Vocabularies and groups settle well before this many texts.
+CONTEXT_WEIGHT = 0.7
 LEAD_BONUS = 0.05  # A text's opening usually says what it is about.
-
-
-def unit(vectors: Floats) -> Floats:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
 
 
 def mostly_english(texts: list[str]) -> bool:
     """True when nearly all texts lean on English function words."""
-    sentences = [words for text in texts[:2000] if len(words := text.lower().split()) >= 4 or not text.isascii()]
+    prose = (text for text in texts[:2000] if not text.isascii() or _is_prose(text.split()))
+    sentences = [text.lower().split() for text in prose]
     shares = [sum(word in ENGLISH_STOP_WORDS and word != "a" for word in words) / len(words) for words in sentences]
     return not shares or float(np.mean(np.array(shares) >= 0.1)) >= 0.85
+
+
+def _is_prose(words: list[str]) -> bool:
+    """A few words, or a table of figures, have no function words in any language."""
+    return len(words) >= 4 and sum(word[0].isdigit() for word in words) < 0.1 * len(words)
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,22 @@ class Space:
 
     corpus: Corpus
     chunk_vectors: Floats
+    stored_basis: Basis | None = None
+    origin: Floats | None = None
+
+    def within(self, texts: Ints) -> "Space":
+        """Some of the texts, with their features centred on what they share."""
+        chunks = np.isin(self.corpus.text_of_chunk, texts)
+        return Space(self.corpus.within(texts), self.chunk_vectors[chunks], self.basis, self.features[texts].mean(0))
+
+    @cached_property
+    def basis(self) -> Basis:
+        return self.stored_basis or Basis.fit(self.corpus.texts, self.embeddings)
+
+    @cached_property
+    def passages(self) -> Floats:
+        """One vector a chunk, read in the light of its text."""
+        return unit(self.chunk_vectors + CONTEXT_WEIGHT * self.embeddings[self.corpus.text_of_chunk])
 
     @cached_property
     def embeddings(self) -> Floats:
@@ -61,15 +77,7 @@ class Space:
 
     @cached_property
     def features(self) -> Floats:
-        """Meaning beside compressed TF-IDF."""
-        vectoriser = TfidfVectorizer(min_df=2, max_features=20_000, sublinear_tf=True, dtype=np.float32)  # pyright: ignore[reportArgumentType]
-        try:
-            fitted = vectoriser.fit_transform(self.corpus.texts[:FIT_TEXTS])
-        except ValueError:  # No word occurs twice.
-            return self.meaning
-        axes = randomized_svd(fitted, WORD_DIMENSIONS, n_iter=3, random_state=0)[2]  # pyright: ignore[reportArgumentType]
-        words: Any = vectoriser.transform(self.corpus.texts) @ axes.T
-        return unit(np.hstack([self.meaning, WORD_WEIGHT * unit(words - words.mean(0))]))
+        return shifted(self.basis(self.corpus.texts, self.embeddings), self.origin)
 
     def closest_chunks(self, text: int, vector: Floats) -> list[tuple[int, int]]:
         """The spans of a text most likely to speak of `vector`: one, and a few more as the text grows."""

@@ -9,8 +9,7 @@ from scipy.special import softmax
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
-from .corpus import Flags, Floats, Ints
-from .space import unit
+from .corpus import Flags, Floats, Ints, unit
 
 NONE = -1
 POOL_TEXTS = 5000  # Unjudged texts used for self-training; more cost time and add nothing.
@@ -72,6 +71,15 @@ class Student:
         fits = (answers != NONE).astype(int)
         gate = Linear.fit(_with_familiarity(features[judged], centres), fits, 2, np.sqrt(_balanced(fits)))
         return cls(chooser, centres, gate)
+
+    def arrays(self) -> dict[str, Floats]:
+        parts = {"chooser": self.chooser, "gate": self.gate}
+        return {f"{n}_{k}": v for n, part in parts.items() for k, v in vars(part).items()} | {"centres": self.centres}
+
+    @classmethod
+    def of(cls, arrays: dict[str, Floats]) -> Self:
+        chooser, gate = (Linear(arrays[f"{part}_weights"], arrays[f"{part}_offsets"]) for part in ("chooser", "gate"))
+        return cls(chooser, arrays["centres"], gate)
 
     def __call__(self, features: Floats) -> tuple[Floats, Floats]:
         """Each text's probability for each category if it has one, and the probability that it has one."""

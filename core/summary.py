@@ -1,31 +1,40 @@
-"""A run's outcome, and the summary that is exported with it."""
+"""The summary that is exported with a run."""
 
-from dataclasses import dataclass
+from typing import Literal
 
 from pydantic import BaseModel
 
+from .audit import Count
 from .search import Round
 from .settings import Settings
-from .taxonomy import FORMAT, Candidate, Decider, Evidence, Plan, Status
+from .taxonomy import FORMAT, Decider, Plan, Status
 from .usage import Usage
 
+Trend = Literal["grew", "shrank", "steady", "new"]
 
-class Count(BaseModel):
-    """`count` rows carry the label. Had the judge read every row, it would be about `estimate`, `low` to `high`."""
 
-    count: int
+class Share(BaseModel):
+    """A share of `rows` random rows, with its 95% interval."""
+
+    rows: int
     share: float
-    estimate: int
-    low: int
-    high: int
-    too_rare_to_estimate: bool
+    low: float
+    high: float
 
 
 class CategorySummary(Count):
+    """`earlier_share` and `trend` compare with the run that was applied. `precision` is from the user's checks."""
+
     id: str
+    parent: str | None
+    depth: int
     name: str
     predicate: str
     example: str | None
+    tied_with_next: bool = False
+    earlier_share: float | None = None
+    trend: Trend | None = None
+    precision: Share | None = None
 
 
 class AuditSummary(BaseModel):
@@ -37,8 +46,22 @@ class AuditSummary(BaseModel):
     high: float | None = None
 
 
+class Group(BaseModel):
+    """The rows with a text that share a value of the `--by` column, and how many are in each category."""
+
+    value: str
+    rows: int
+    counts: dict[str, int]
+    uncovered: int
+
+
+class Breakdown(BaseModel):
+    column: str
+    groups: list[Group]
+
+
 class Summary(BaseModel):
-    """summary.json. Shares and coverage are of the rows that hold a text."""
+    """summary.json. Shares and coverage are of the rows that hold a text. `categories` is the tree, depth first."""
 
     format: int = FORMAT
     complete: bool
@@ -51,35 +74,14 @@ class Summary(BaseModel):
     categories: list[CategorySummary]
     uncovered: Count
     audit: AuditSummary
-    notes: list[str]
+    precision: Share | None = None
+    earlier_rows: int | None = None
+    by: Breakdown | None = None
+    notes: list[str] = []
     plan: Plan
     rounds: list[Round]
     verdicts: int
     settings: Settings
     models: dict[str, str]
+    total_usd: float | None = 0.0
     usage: Usage = Usage()
-
-
-@dataclass(frozen=True)
-class Assignment:
-    """What became of one distinct text. `category` is an index into the outcome's categories."""
-
-    status: Status
-    decided_by: Decider | None = None
-    category: int | None = None
-    confidence: float = 0.0
-    evidence: Evidence | None = None
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """What commit leaves: categories, largest first, and an assignment for each of the corpus's texts."""
-
-    complete: bool
-    categories: list[Candidate]
-    counts: list[Count]
-    examples: list[str | None]
-    uncovered: Count
-    assignments: list[Assignment]
-    audit: AuditSummary
-    verdicts: int

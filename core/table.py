@@ -29,8 +29,8 @@ class Table:
         if len(rows) > MAX_ROWS:
             raise InputError(f"The input has more than {MAX_ROWS:,} rows, which is the limit. Run on a sample of it.")
         columns = columns_of(rows)
-        chosen = [_named(name, columns) for name in wanted] or [_obvious(rows, columns)]
-        texts = ["\n".join(filter(None, (_as_text(row.get(column)) for column in chosen))) for row in rows]
+        chosen = [named_column(name, columns) for name in wanted] or [_obvious(rows, columns)]
+        texts = ["\n".join(filter(None, (as_text(row.get(column)) for column in chosen))) for row in rows]
         for number, text in enumerate(texts, 1):
             if len(text) > MAX_TEXT_CHARACTERS:
                 raise InputError(f"Row {number} is longer than the limit of {MAX_TEXT_CHARACTERS:,} characters.")
@@ -46,7 +46,7 @@ def columns_of(rows: Sequence[Row]) -> list[str]:
     return list(dict.fromkeys(column for row in rows for column in row))
 
 
-def _as_text(cell: object) -> str:
+def as_text(cell: object) -> str:
     if cell is None:
         return ""
     text = cell if isinstance(cell, str) else json.dumps(cell, ensure_ascii=False)
@@ -57,7 +57,7 @@ def _listed(columns: Sequence[str]) -> str:
     return ", ".join(map(repr, columns[:40])) or "none"
 
 
-def _named(name: str, columns: list[str]) -> str:
+def named_column(name: str, columns: list[str]) -> str:
     alike = [column for column in columns if column.strip().casefold() == name.strip().casefold()]
     if name in columns or len(alike) == 1:
         return name if name in columns else alike[0]

@@ -1,11 +1,16 @@
 """Plans, candidates, categories and labels."""
 
+from collections.abc import Iterator
+from difflib import get_close_matches
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from .errors import InputError
+
 FORMAT = 1
 SLOT = "{}"
+MAX_DEPTH = 6
 
 Source = Literal["user", "goal", "group", "keyphrase", "context"]
 Status = Literal["labelled", "none", "empty", "failed", "pending"]
@@ -41,23 +46,73 @@ class Candidate(BaseModel):
 
 
 class Category(BaseModel):
+    """A merged category holds a text when any predicate of `any_of` does; its `predicate` only spells that out."""
+
     id: str
     name: str
     predicate: str
+    any_of: list[str] = []
     clarification: str = ""
     example: str = ""
     count: int = 0
     children: list["Category"] = []
 
+    @property
+    def predicates(self) -> list[str]:
+        return self.any_of or [self.predicate]
+
+    def candidates(self) -> list[Candidate]:
+        """What the judge is asked."""
+        details = self.model_dump(include={"name", "clarification", "example"})
+        return [Candidate(predicate=predicate, **details) for predicate in self.predicates]
+
+
+def either(predicates: list[str]) -> str:
+    return " Or: ".join(predicates)
+
 
 class Taxonomy(BaseModel):
     format: int = FORMAT
     goal: str
-    categories: list[Category]
+    categories: list[Category] = []
+
+    def paths(self) -> Iterator[tuple[Category, ...]]:
+        """Each category with its ancestors before it, depth first."""
+        stack: list[tuple[Category, ...]] = [(category,) for category in reversed(self.categories)]
+        while stack:
+            yield (path := stack.pop())
+            stack += [(*path, child) for child in reversed(path[-1].children)]
+
+    def by_id(self) -> dict[str, Category]:
+        return {path[-1].id: path[-1] for path in self.paths()}
+
+    def parents(self) -> dict[str, str | None]:
+        return {path[-1].id: path[-2].id if len(path) > 1 else None for path in self.paths()}
+
+    def path_to(self, category: str) -> tuple[Category, ...]:
+        return next(path for path in self.paths() if path[-1].id == category)
+
+    def under(self, parent: str | None) -> list[Category]:
+        """A category's children, or the top level."""
+        return self.categories if parent is None else self.by_id()[parent].children
+
+    def find(self, wanted: str) -> Category:
+        """By id, or by name in any case."""
+        everyone = self.by_id()
+        if wanted in everyone:
+            return everyone[wanted]
+        named = [one for one in everyone.values() if one.name.casefold().split() == wanted.casefold().split()]
+        if len(named) == 1:
+            return named[0]
+        near = get_close_matches(wanted[:200], [one.name for one in everyone.values()], 3, 0.5)
+        offered = named or [one for one in everyone.values() if one.name in near] or list(everyone.values())
+        listed = ", ".join(f"{one.id} ({one.name})" for one in offered[:20]) + ", …" * (len(offered) > 20)
+        problem = "Several categories are called" if named else "There is no category"
+        raise InputError(f"{problem} {wanted[:200]!r}. " + (f"Give one of: {listed}." if listed else "There are none."))
 
 
 class Evidence(BaseModel):
-    """The passage the judge read, as character offsets into the row's text."""
+    """The passage that supports a label, as character offsets into the row's text."""
 
     start: int
     end: int

@@ -5,15 +5,31 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .api.agent_graph import build_graph
+    from .api.apply import apply
     from .api.discover import discover
     from .api.estimate import estimate
     from .api.result import Result, load
+    from .app.tools import make_tools
     from .core.errors import GoalsortError, InputError
 
-__all__ = ["GoalsortError", "InputError", "Result", "discover", "estimate", "load"]
+__all__ = [
+    "GoalsortError",
+    "InputError",
+    "Result",
+    "apply",
+    "build_graph",
+    "discover",
+    "estimate",
+    "load",
+    "make_tools",
+]
 
 # Imported on first use, so that `import goalsort` is instant.
 _HOMES = {
+    "apply": "api.apply",
+    "build_graph": "api.agent_graph",
+    "make_tools": "app.tools",
     "discover": "api.discover",
     "estimate": "api.estimate",
     "load": "api.result",

@@ -2,41 +2,134 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
-from ..core.corpus import Corpus
+import numpy as np
+
+from ..core.basis import Basis
+from ..core.corpus import Corpus, Ints, digest
 from ..core.progress import Progress
-from ..core.settings import Settings
+from ..core.settings import AUTO_EMBEDDER, Settings
+from ..core.sorting import Sorting
+from ..core.space import Space
+from ..core.usage import Usage
+from ..models import embedder
 from ..models.access import Access
 from ..models.roles import Roles
-from ..nodes.scope import Scope
+from ..nodes.scope import BRANCH_EFFORT, WITHIN, Scope
 from ..stores.cache import Cache
 from ..stores.folder import RunFolder
+from ..stores.keyphrases import KeyphraseStore
 from ..stores.run import RunDatabase
+from .state import Branch
+
+BRANCH_ROUNDS = 2
 
 
 @dataclass
-class Run:
-    """An open run."""
+class Services:
+    """A run's stores, and how its models are reached."""
 
     database: RunDatabase
-    scope: Scope
+    cache: Cache
+    keyphrases: KeyphraseStore
+    access: Access
+    usage: Usage = field(default_factory=Usage)
+
+
+class Run:
+    """An open run. `sorting` is what is being worked on, and may be ahead of what is stored."""
+
+    def __init__(
+        self,
+        services: Services,
+        sorting: Sorting,
+        texts: list[str],
+        models: Settings | None = None,
+        *,
+        proposing: bool = True,
+    ) -> None:
+        """`models` names the proposer and judge, if they are not the sorting's own."""
+        self.services, self.database, self.sorting = services, services.database, sorting
+        self.report: Callable[[Progress], None] = lambda _: None
+        settings = sorting.head.settings
+        self.corpus = Corpus.of(texts, settings.chunk_bytes)
+        chosen = embedder.choose(self.corpus.texts) if settings.embedder == AUTO_EMBEDDER else settings.embedder
+        name = sorting.head.embedder or chosen
+        self.roles = Roles(
+            models or settings,
+            services.access,
+            name,
+            services.cache,
+            self.database,
+            services.usage,
+            proposing=proposing,
+        )
+        self._scope: Scope | None = None
+
+    @cached_property
+    def space(self) -> Space:
+        def progress(done: int, total: int) -> None:
+            self.report(Progress(stage="plan", message="embedding the texts", done=done, total=total))
+
+        progress(0, 1)
+        stored = self.sorting.head.basis
+        basis = Basis.of(self.database.arrays(stored)) if stored else None
+        return Space(self.corpus, self.roles.chunk_vectors(self.corpus, progress), basis)
+
+    def members(self, category: str | None) -> Ints:
+        """The texts in a category, or all of them."""
+        decisions = (self.sorting.decisions.get(key) for key in self.corpus.keys)
+        return np.flatnonzero([category is None or bool(one and one.mark(category)) for one in decisions])
+
+    def scope(self, branch: Branch | None = None) -> Scope:
+        """The whole corpus, or the part of it that `branch` names."""
+        head = self.sorting.head
+        asked = head.settings.model_dump_json(exclude={"depth"})
+        key = digest(asked, branch.model_dump_json() if branch else "").hex()
+        if self._scope and self._scope.key == key and not branch:
+            return self._scope
+        scope = Scope(
+            key, self.corpus, head.settings, self.roles, lambda: self.space, self.database.put_arrays,
+            self.services.keyphrases, lambda progress: self.report(progress),
+        )  # fmt: skip
+        if branch:
+            self._narrow(scope, branch)
+        else:
+            self._scope = scope
+        return scope
+
+    def _narrow(self, scope: Scope, branch: Branch) -> None:
+        head = self.sorting.head
+        texts = self.members(branch.parent) if branch.texts is None else np.array(branch.texts, dtype=int)
+        scope.corpus, scope.make_space = self.corpus.within(texts), lambda: self.space.within(texts)
+        scope.effort, scope.plan, scope.taken = BRANCH_EFFORT, head.plan, list(head.taxonomy.by_id().values())
+        scope.ancestors = head.taxonomy.path_to(branch.parent) if branch.parent else ()
+        goal = head.settings.goal + (WITHIN + scope.ancestors[-1].predicate if scope.ancestors else "")
+        rounds = min(BRANCH_ROUNDS, head.settings.max_rounds)
+        changes = {"goal": goal, "k": branch.k, "categories": branch.categories, "max_rounds": rounds}
+        scope.settings = head.settings.model_copy(update=changes)
+        if scope.ancestors:
+            prefix = " › ".join(ancestor.name for ancestor in scope.ancestors)
+            scope.report = lambda one: self.report(one.model_copy(update={"message": f"{prefix}: {one.message}"}))
 
 
 @dataclass
 class Context:
-    """Without a `run`, each node opens one from the state's path, with local models only."""
+    """Without a `run`, each node opens one from the state's path."""
 
     run: Run | None = None
     progress: Callable[[Progress], None] = lambda _: None
 
 
 @contextmanager
-def open_run(folder: RunFolder, access: Access, cache: Path | None = None) -> Iterator[Run]:
+def open_services(
+    folder: RunFolder, database: RunDatabase, access: Access, cache: Path | None = None, behind: Cache | None = None
+) -> Iterator[Services]:
     with (
-        closing(RunDatabase(folder.database)) as database,
-        closing(Cache(cache or folder.cache, shared=bool(cache))) as answers,
+        closing(Cache(cache or folder.cache, shared=bool(cache), behind=behind)) as answers,
+        closing(KeyphraseStore(folder.keyphrases)) as keyphrases,
     ):
-        settings, corpus = Settings.model_validate(database.fact("settings")), Corpus.of(database.texts())
-        yield Run(database, Scope(corpus, settings, Roles(settings, access, corpus, answers, database)))
+        yield Services(database, answers, keyphrases, access)

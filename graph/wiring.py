@@ -1,82 +1,154 @@
 """The state machine.
 
-plan → propose → assign → select ─┬─ coverage has converged → commit
+plan → propose → assign → select ─┬─ coverage has converged → (review) → commit → recurse ⇄ branch (this graph)
           ▲                       └─ still rising → revise ─┐
           └─────────────────────────────────────────────────┘
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
 from langgraph.graph import END, START, StateGraph
 from langgraph.runtime import Runtime
+from langgraph.types import Send, interrupt
 
 from ..core.progress import Progress
 from ..core.search import Search
 from ..models.access import Access
 from ..nodes.assign import assign
-from ..nodes.commit import commit
 from ..nodes.plan import plan
 from ..nodes.propose import propose
+from ..nodes.recurse import next_branch
+from ..nodes.review import Review, draft_of, take_review
 from ..nodes.revise import revise, worth_revising
 from ..nodes.scope import Scope
 from ..nodes.select import select
 from ..stores.folder import RunFolder
-from .context import Context, Run, open_run
-from .outcome import publish
-from .state import Input, State
+from ..stores.run import RunDatabase
+from .context import Context, Run, open_services
+from .outcome import ROOT, committed
+from .state import Branch, Input, State
+
+Opener = Callable[[RunFolder], AbstractContextManager[Run]]
 
 
-def build() -> StateGraph[State, Context, Input, State]:
+@contextmanager
+def open_run(folder: RunFolder, access: Access = Access(), cache: Path | None = None) -> Iterator[Run]:  # noqa: B008
+    with (
+        folder.claim(),
+        closing(RunDatabase(folder.database)) as database,
+        open_services(folder, database, access, cache) as services,
+    ):
+        yield Run(services, database.sorting(), database.texts())
+
+
+def build(opener: Opener = open_run) -> StateGraph[State, Context, Input, State]:
     """The graph, to be compiled with the caller's checkpointer."""
     graph = StateGraph(State, context_schema=Context, input_schema=Input)
+
+    def add(name: str, work: Callable[[Run, State], dict[str, object]]) -> None:
+        def node(state: State, runtime: Runtime[Context]) -> dict[str, object]:
+            with _opened(opener, state, runtime) as run:
+                return work(run, state)
+
+        graph.add_node(name, node)
+
+    def branch(state: Input) -> None:
+        build(opener).compile().invoke(state)
+
     for stage in (plan, propose, assign, select, revise):
-        graph.add_node(stage.__name__, _node(stage))
-    graph.add_node("commit", _commit)
+        add(stage.__name__, partial(_advance, stage))
+    add("review", _review)
+    add("commit", _commit)
+    add("recurse", _recurse)
+    graph.add_node("branch", branch)
     graph.add_edge(START, "plan")
-    graph.add_edge("plan", "propose")
+    graph.add_conditional_edges("plan", _after_plan)
     graph.add_edge("propose", "assign")
     graph.add_edge("assign", "select")
     graph.add_conditional_edges("select", _after_select)
     graph.add_edge("revise", "propose")
-    graph.add_edge("commit", END)
+    graph.add_edge("review", "commit")
+    graph.add_edge("commit", "recurse")
+    graph.add_conditional_edges("recurse", _after_recurse, ["branch", END])
+    graph.add_edge("branch", "recurse")
     return graph
 
 
-def _after_select(state: State) -> Literal["commit", "revise"]:
-    return "commit" if state["converged"] else "revise"
+def _after_plan(state: State) -> Literal["propose", "recurse"]:
+    """A finished run that is asked for more depth goes straight to its branches."""
+    return "recurse" if state["converged"] else "propose"
 
 
-def _node(stage: Callable[[Scope, Search], None]) -> Any:
+def _after_select(state: State) -> Literal["revise", "review", "commit", "__end__"]:
+    if not state["converged"]:
+        return "revise"
+    return "commit" if not (pause := state.get("pause")) else "review" if pause == "review" else "__end__"
+
+
+def _after_recurse(state: State) -> Any:
+    """One branch at a time, so that each knows the names that the others have taken."""
+    if not state["waiting"]:
+        return END
+    return Send("branch", Input(run=state["run"], branch=Branch(parent=state["waiting"]).model_dump()))
+
+
+def _branch_of(state: State) -> Branch | None:
+    return Branch.model_validate(given) if (given := state.get("branch")) else None
+
+
+def _advance(stage: Callable[[Scope, Search], None], run: Run, state: State) -> dict[str, object]:
     """A stage reads the search of the step before and stores its own, so running it twice does no harm."""
-
-    def node(state: State, runtime: Runtime[Context]) -> dict[str, object]:
-        step = 0 if stage is plan else state["step"]
-        with _opened(state, runtime) as run:
-            search = run.database.search(step)
-            stage(run.scope, search)
-            run.database.save_search(step + 1, search)
-            return {"step": step + 1, "converged": stage is select and not worth_revising(run.scope, search)}
-
-    return node
+    step, scope = 0 if stage is plan else state["step"], run.scope(_branch_of(state))
+    if stage is plan and not state.get("branch") and ROOT in run.sorting.head.explored:
+        return {"step": 0, "converged": True}
+    search = run.database.search(scope.key, step)
+    stage(scope, search)
+    run.database.save_search(scope.key, step + 1, search)
+    return {"step": step + 1, "converged": stage is select and not worth_revising(scope, search)}
 
 
-def _commit(state: State, runtime: Runtime[Context]) -> None:
-    with _opened(state, runtime) as run:
-        search = run.database.search(state["step"])
-        publish(run, search, commit(run.scope, search))
+def _review(run: Run, state: State) -> dict[str, object]:
+    search = run.database.search(run.scope().key, state["step"])
+    answer = interrupt(draft_of(run.scope(), search).model_dump())
+    return _advance(partial(take_review, review=Review.of(answer)), run, state)
+
+
+def _commit(run: Run, state: State) -> dict[str, object]:
+    branch, before = _branch_of(state), run.sorting
+    if (branch.parent if branch else ROOT) not in before.head.explored:
+        run.sorting = committed(run, branch, run.database.search(run.scope(branch).key, state["step"]))
+        # Once there are edits to undo, a branch has to be undone before them.
+        edit = branch and run.database.history() and f"divide {before.taxonomy.by_id()[branch.parent or ''].name}"
+        run.database.save(before, run.sorting, edit or None)
+    return {}
+
+
+def _recurse(run: Run, state: State) -> dict[str, object]:
+    """Only the root looks for more to divide."""
+    if state.get("branch"):
+        return {"waiting": None}
+    waiting, before = next_branch(run.sorting, run.corpus), run.sorting
+    run.sorting = before.copy()
+    run.sorting.head.complete = waiting is None
+    run.database.save(before, run.sorting)
+    return {"waiting": waiting}
 
 
 @contextmanager
-def _opened(state: State, runtime: Runtime[Context]) -> Iterator[Run]:
-    context = runtime.context or Context()
+def _opened(opener: Opener, state: State, runtime: Runtime[Context]) -> Iterator[Run]:
+    context = runtime.context if isinstance(runtime.context, Context) else Context()  # It may be a parent graph's.
 
     def report(progress: Progress) -> None:
         runtime.stream_writer(progress.model_dump())
         context.progress(progress)
 
-    with nullcontext(context.run) if context.run else open_run(RunFolder(Path(state["run"])), Access()) as run:
-        run.scope.report = report
-        yield run
+    with nullcontext(context.run) if context.run else opener(RunFolder(Path(state["run"]))) as run:
+        outer, run.report = run.report, report
+        try:
+            yield run
+        finally:
+            run.report = outer

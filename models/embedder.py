@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from langchain_core.embeddings import Embeddings
 
-from ..core.corpus import Floats, digest
+from ..core.corpus import Floats, digest, unit
 from ..core.errors import InputError
-from ..core.space import mostly_english, unit
+from ..core.space import mostly_english
 from ..stores.cache import Cache
 
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"

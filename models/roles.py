@@ -6,18 +6,17 @@ from functools import cached_property
 import numpy as np
 from langchain_core.language_models import BaseChatModel
 
-from ..core.corpus import Corpus, Floats
+from ..core.corpus import Corpus, Floats, unit
 from ..core.errors import InputError
-from ..core.settings import AUTO_EMBEDDER, Settings
-from ..core.space import unit
+from ..core.settings import Settings
 from ..core.usage import Usage
 from ..prompts import ping
 from ..stores.cache import Cache
-from . import embedder
 from .access import Access, provider
 from .budget import Budget, Ledger
 from .caller import Caller
 from .chat_judge import ChatJudge
+from .embedder import Embedder
 from .endpoint import Endpoint
 from .judge import Judge, LocalJudge
 from .small_proposer import SmallProposer
@@ -27,10 +26,22 @@ from .tasks import Whole
 class Roles:
     """Hosted clients are built at once, so that a missing key is the first thing said. Local models load on demand."""
 
-    def __init__(self, settings: Settings, access: Access, corpus: Corpus, cache: Cache, ledger: Ledger) -> None:
-        self._settings, self._access, self._cache, self.usage = settings, access, cache, Usage()
+    def __init__(
+        self,
+        settings: Settings,
+        access: Access,
+        embedder_name: str,
+        cache: Cache,
+        ledger: Ledger,
+        usage: Usage,
+        *,
+        proposing: bool,
+    ) -> None:
+        """Unless it is `proposing`, a hosted proposer that the user has not named this time is left out."""
+        self._settings, self._access, self._cache, self.usage = settings, access, cache, usage
         self._budget = Budget(access.max_cost, ledger)
-        self.strong = self._caller("llm", settings.llm)
+        named = ("llm", settings.llm) in (access.granted or {})
+        self.strong = self._caller("llm", settings.llm) if proposing or named else None
         self._chat_judge = self._caller("assigner", settings.assigner)
         self.judge: Judge = (
             ChatJudge(self._chat_judge, cache, self.usage)
@@ -39,8 +50,7 @@ class Roles:
         )
         self.vectors_given = access.vectors is not None
         self.committer = self._chat_judge or self.strong
-        name = embedder.choose(corpus.texts) if settings.embedder == AUTO_EMBEDDER else settings.embedder
-        self.embedder = embedder.Embedder(name, cache, access.own("embedder", name))
+        self.embedder = Embedder(embedder_name, cache, access.own("embedder", embedder_name))
 
     def _caller(self, role: str, spec: str) -> Caller | None:
         if not provider(spec):

@@ -9,10 +9,10 @@ from math import ceil
 
 import numpy as np
 
-from ..core.corpus import Floats
+from ..core.corpus import Floats, unit
 from ..core.cover import core_cut
 from ..core.search import Search
-from ..core.space import unit
+from .long_tail import assign_labels
 from .scope import Scope
 
 BLOCK = 8  # Texts tried before the order is worked out again.
@@ -21,6 +21,8 @@ FAIR_SHARES = 2  # Until it is selected, a candidate is followed to this many ti
 
 
 def assign(scope: Scope, search: Search) -> None:
+    if scope.settings.multi_label:
+        return assign_labels(scope, search)
     fresh = list(range(len(search.verdicts), len(search.pool)))
     search.verdicts += [{} for _ in fresh]
     follow(scope, search, fresh, ceil(FAIR_SHARES * len(search.sample) / scope.expected))

@@ -1,14 +1,15 @@
 """Labelling every text: the judge on some, a student on the rest, and an audit of the student."""
 
 from contextlib import suppress
-from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit
 
+from ..core.audit import Audit
 from ..core.calibration import Calibration
-from ..core.corpus import Flags, Floats, Ints
+from ..core.corpus import Flags, Floats, Ints, unit
 from ..core.errors import BudgetReached
+from ..core.sorting import Decision, FrozenStudent, Mark, Outcome
 from ..core.student import NONE, Student
 from ..core.taxonomy import Candidate
 from .scope import Scope
@@ -23,6 +24,7 @@ RARE_TRIES = 16
 WORTHWHILE = 0.25  # Labels changed for each text judged, below which the judge has stopped helping.
 DECISIVE = 0.5  # The share of unsure texts on which it must be clear. Chasing a judge that is not lowers accuracy.
 STUDENT_WEIGHT = 3.0  # The student's probabilities are damped by regularisation, and the judge's log-odds are not.
+SURE_MARGIN = 0.5  # A frozen student's answer that leads by this much is not sent to the judge.
 UNASKED = -10.0  # The log-odds taken for a pair too unlikely to be judged.
 
 
@@ -40,15 +42,6 @@ def audit_size(categories: int, in_bulk: bool) -> int:
     return 300 if in_bulk else int(np.clip(1000 // categories, 50, 120))
 
 
-@dataclass(frozen=True)
-class Audit:
-    """The student's and the judge's answers on rows drawn at random from those the student labelled."""
-
-    student: Ints
-    judge: Ints
-    agreed: int
-
-
 class Cascade:
     """`answers` holds the judge's word on each text: a category, NONE, FAILED or UNREAD."""
 
@@ -61,7 +54,8 @@ class Cascade:
         self.chances, self.fits = np.full((texts, count), 1 / max(count, 1), dtype=np.float32), np.ones(texts)
         self.outsiders = np.empty(0, int)
         self.taught = False
-        self.audit = Audit(np.empty(0, int), np.empty(0, int), 0)
+        self.student: Student | None = None
+        self.audit = Audit(predicates=[category.predicate for category in categories], unread=0)
 
     def run(self, sample: list[int], known: list[tuple[int, int]], outsiders: list[int]) -> None:
         """`known` holds the (text, category) pairs that discovery judged, whose verdicts are cached."""
@@ -78,6 +72,57 @@ class Cascade:
         self.teach()
         self._judge_the_unsure()
         self._audit()
+
+    def review(self, chances: Floats, fits: Floats) -> None:
+        """Start from a frozen student's answers. The judge reads those it is least sure of, then audits the rest."""
+        self.chances, self.fits, self.taught = chances, fits, True
+        unread, message = self._unread(), "judging the texts the student is unsure of"
+        if self.scope.settings.exhaustive:
+            self._judge(unread, "judging every text")
+        else:
+            margins = self._margins(unread)
+            budget = unsure_budget(len(unread), len(self.categories), self.scope.roles.judge.in_bulk)
+            unsure = np.argsort(margins, kind="stable")[: round(budget * self.scope.effort / 2)]
+            self._judge(unread[unsure[margins[unsure] < SURE_MARGIN]], message, shortlisted=True)
+        self._audit()
+
+    def outcome(self) -> Outcome:
+        labels, space = self.labels(), self.scope.space
+        self.audit.unread = int(self.scope.corpus.weights[self._unread()].sum())
+        centres = unit(np.stack([space.meaning[labels == category].sum(0) for category in range(len(self.categories))]))
+        leaning = self._leaning(np.arange(len(labels)))
+        leaning[labels >= 0, labels[labels >= 0]] = -np.inf
+        decisions = []
+        for text, (label, closest) in enumerate(zip(labels.tolist(), leaning.argmax(1).tolist(), strict=True)):
+            if label in (FAILED, UNREAD):
+                decisions.append(Decision("failed" if label == FAILED else "pending"))
+                continue
+            decider = "judge" if self.answers[text] == label else "student"
+            marks = [self._mark(text, label, centres)._replace(decided_by=decider)] if label != NONE else []
+            rival = None if closest == label else self._mark(text, closest, centres)
+            decisions.append(Decision("none", decider, rival=rival).with_marks(marks))
+        return Outcome(decisions, [self.audit], int(np.isfinite(self.scores).sum()), self._stored())
+
+    def _mark(self, text: int, category: int, centres: Floats) -> Mark:
+        """The judge's confidence has its threshold at one half. The student's evidence is its most typical chunk."""
+        space, score = self.scope.space, float(self.scores[text, category])
+        judged = not np.isnan(score) and self.answers[text] != UNREAD
+        confidence = (
+            expit(score - self.scope.roles.judge.threshold)
+            if judged
+            else self.chances[text, category] * self.fits[text]
+        )
+        span = self.spans.get((text, category)) or space.closest_chunks(text, centres[category])[0]
+        typicality = round(float(space.meaning[text] @ centres[category]), 4)
+        decider = "judge" if judged else "student"
+        return Mark(self.categories[category].predicate, round(float(confidence), 6), decider, *span, typicality)
+
+    def _stored(self) -> FrozenStudent | None:
+        if not self.student:
+            return None
+        origin = self.scope.space.origin
+        arrays = self.student.arrays() | ({} if origin is None else {"origin": origin})
+        return FrozenStudent(kind="chooser", predicates=self.audit.predicates, arrays=self.scope.keep(arrays))
 
     def guesses(self) -> Ints:
         """The student's answer for every text."""
@@ -101,12 +146,6 @@ class Cascade:
             kept[texts[self.calibration.unlike(self.scope.space.features[texts], labels[texts])]] = NONE
         return kept
 
-    def confidence(self, text: int, category: int) -> float:
-        """The judge's, with its threshold at one half, for a text it read; else the student's."""
-        if self.answers[text] == UNREAD:
-            return float(self.chances[text, category] * self.fits[text])
-        return float(expit(np.nan_to_num(self.scores[text, category], nan=UNASKED) - self.scope.roles.judge.threshold))
-
     def _unread(self) -> Ints:
         return np.flatnonzero(self.answers == UNREAD)
 
@@ -126,7 +165,9 @@ class Cascade:
         assign_all, rounds = self.scope.settings.assign_all, unsure_rounds(self.scope.roles.judge.in_bulk)
         for _ in range(rounds):
             unread, before = self._unread(), self.labels()
-            unsure = unread[np.argsort(self._margins(unread), kind="stable")[: budget // rounds]]
+            unsure = unread[
+                np.argsort(self._margins(unread), kind="stable")[: round(budget * self.scope.effort**1.5) // rounds]
+            ]
             if not len(unsure):
                 return
             self._judge(unsure, "judging the texts the student is unsure of", shortlisted=True)
@@ -144,7 +185,7 @@ class Cascade:
     def _audit(self) -> None:
         scope = self.scope
         rows = np.repeat(self._unread(), scope.corpus.weights[self._unread()])
-        size = audit_size(len(self.categories), scope.roles.judge.in_bulk)
+        size = round(audit_size(len(self.categories), scope.roles.judge.in_bulk) * scope.effort**1.5)
         drawn = np.random.default_rng([scope.settings.seed, 1]).permutation(rows)[:size]
         self._judge(np.unique(drawn), "auditing the student")
         drawn = drawn[self.answers[drawn] != FAILED]
@@ -152,7 +193,8 @@ class Cascade:
         if scope.settings.assign_all and not scope.roles.judge.in_bulk:  # The judge's own closest category.
             unaided = np.where(unaided == NONE, self.scores[drawn].argmax(1), unaided)
         answers = self.labels() if scope.settings.assign_all else self.answers
-        self.audit = Audit(guesses, answers[drawn], int((guesses == unaided).sum()))
+        self.audit.student, self.audit.judge = guesses.tolist(), answers[drawn].tolist()
+        self.audit.agreed = int((guesses == unaided).sum())
 
     def _judge(self, texts: Ints, message: str, *, shortlisted: bool = False) -> None:
         judge = self.scope.roles.judge
@@ -182,6 +224,9 @@ class Cascade:
         texts = texts[self.answers[texts] != FAILED]
         scores = np.nan_to_num(self.scores[texts], nan=-np.inf)
         best = np.where(scores.max(1) > self.scope.roles.judge.threshold, scores.argmax(1), NONE)
+        if self.taught and not self.student:  # A frozen student has its say between predicates that the judge accepts.
+            leaning = np.where(scores > self.scope.roles.judge.threshold, self._leaning(texts), -np.inf)
+            best = np.where(best == NONE, NONE, leaning.argmax(1))
         self.answers[texts] = best
         with suppress(*[BudgetReached] if self.stopped else []):
             self.answers[texts] = break_ties(self.scope, self.categories, texts, scores, best)
@@ -197,8 +242,8 @@ class Cascade:
         if self.scope.settings.assign_all and not np.any(answers >= 0):
             answers = self._leaning(judged).argmax(1)
         scarce = np.flatnonzero(np.bincount(answers[clear], minlength=count) < FEWEST_EXAMPLES)
-        student = Student.fit(features, judged, answers, clear | np.isin(answers, scarce), count)
-        self.chances, self.fits = student(features)
+        self.student = Student.fit(features, judged, answers, clear | np.isin(answers, scarce), count)
+        self.chances, self.fits = self.student(features)
         self.taught = True
         if not self.scope.roles.committer:
             # Between predicates that the judge accepts only weakly, the student chooses.

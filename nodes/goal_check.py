@@ -43,9 +43,21 @@ def on_goal(scope: Scope, plan: Plan, candidates: list[Candidate], pool: list[Ca
     return kept if plan.closed else _without_mere_subjects(scope, kept, pool)
 
 
+def fit_for_tags(scope: Scope, plan: Plan, candidates: list[Candidate]) -> list[Candidate]:
+    """A goal for tags often names several aspects, so no single one is required."""
+    if not candidates or scope.roles.strong:
+        return candidates
+    scope.step("propose", "checking labels against the goal")
+    phrases = [candidate.name for candidate in candidates]
+    keep = ~restates_goal(scope, plan, phrases)
+    proper = np.array([not phrase.islower() for phrase in phrases])
+    keep[proper] &= scope.is_true("This is a brand name.", np.array(phrases)[proper].tolist()) < 0
+    return [candidate for candidate, passed in zip(candidates, keep, strict=True) if passed]
+
+
 def restates_goal(scope: Scope, plan: Plan, phrases: list[str]) -> Flags:
     """What a goal takes for granted holds every text: "teacher", "bad product". The values it lists do not."""
-    goal = scope.settings.goal
+    goal = scope.goal
     listed, granted = names.listed_in(goal), names.content_words(goal)
     vectors = scope.name_vectors([plan.aspect, *granted, *phrases])
     alike = vectors[1 + len(granted) :] @ vectors[: 1 + len(granted)].T
@@ -59,10 +71,10 @@ def _without_mere_subjects(scope: Scope, candidates: list[Candidate], pool: list
     """Similar texts share a subject, so the proposer offers subjects whatever was asked."""
     if not candidates:
         return []
-    granted = names.content_words(scope.settings.goal)  # Any name that repeats one of these looks to be on the goal.
+    granted = names.content_words(scope.goal)  # Any name that repeats one of these looks to be on the goal.
     items = [listing.item(names.without(candidate.name, granted)) for candidate in candidates + pool]
     asked, plain = (
-        scope.roles.small.likelihoods(listing.prompt(goal), items) for goal in (scope.settings.goal, listing.BY_SUBJECT)
+        scope.roles.small.likelihoods(listing.prompt(goal), items) for goal in (scope.goal, listing.BY_SUBJECT)
     )
     if np.median(asked - plain) < NOT_BY_SUBJECT:
         return candidates

@@ -9,6 +9,7 @@ from ..core import names
 from ..core.search import Search
 from ..core.taxonomy import Candidate, Source
 from ..prompts import group_name, keyphrase
+from . import keyphrases
 from .scope import Scope
 
 KEYPHRASES = 32  # Texts named one by one in the first round; later rounds take half.
@@ -16,7 +17,17 @@ ORIGINS = 12
 
 
 def by_naming(scope: Scope, search: Search) -> list[Candidate]:
-    return _from_goal(search) + _from_groups(scope, search) + _from_keyphrases(scope, search)
+    named = _from_groups(scope, search) + _from_keyphrases(scope, search)
+    singles = [candidate for candidate in named if candidate.source == "keyphrase"]
+    chunks = [int(scope.corpus.first_chunk[candidate.origins[0]]) for candidate in singles]
+    keyphrases.note(search, chunks, [[candidate.name] for candidate in singles])
+    keyphrases.index(scope, search)
+    return _from_goal(search) + named
+
+
+def _aspect(scope: Scope, search: Search) -> str:
+    """In a branch, the parent is the answer that every text would get, so a finer one is asked for."""
+    return f"exact {search.plan.aspect} within {scope.ancestors[-1].name}" if scope.ancestors else search.plan.aspect
 
 
 def _candidate(name: str, source: Source, origins: list[int], votes: int) -> Candidate:
@@ -33,7 +44,7 @@ def _from_groups(scope: Scope, search: Search) -> list[Candidate]:
     if search.rounds:
         missing = scope.expected - len(search.selected) if scope.settings.k else 0
         levels = [(max(1, min(len(search.focus) // 4, max(3, missing, scope.expected // 3))), True)]
-    elif search.plan.closed:
+    elif search.plan.closed or scope.plan:
         levels = [(scope.expected, True)]
     else:
         levels = [(ceil(1.3 * scope.expected), True), (min(scope.expected, 16), False)]
@@ -42,7 +53,7 @@ def _from_groups(scope: Scope, search: Search) -> list[Candidate]:
         groups = scope.space.groups(np.array(search.focus), count, scope.settings.seed + len(search.rounds))
         prompts = [
             group_name.prompt(
-                search.plan.aspect,
+                _aspect(scope, search),
                 [scope.corpus.texts[text] for text in group.typical(group_name.TEXTS)],
                 group.keywords if with_keywords else None,
             )
@@ -60,11 +71,13 @@ def _from_keyphrases(scope: Scope, search: Search) -> list[Candidate]:
     focus = set(search.focus)
     named = {origin for candidate in search.pool if candidate.source == "keyphrase" for origin in candidate.origins}
     texts = [text for text in search.sample if text in focus and text not in named]
-    texts = texts[: KEYPHRASES // (2 if search.rounds else 1)]
+    texts = texts[: round(KEYPHRASES * scope.effort**1.5) // (2 if search.rounds else 1)]
     # "Who was there?" asks more exactly than any aspect made from it.
-    asked = None if search.plan.closed else re.match(r"(?i)wh\w+ [^.?!]{1,80}\?", scope.settings.goal)
+    asked = (
+        None if search.plan.closed or scope.ancestors else re.match(r"(?i)wh\w+ [^.?!]{1,80}\?", scope.settings.goal)
+    )
     question = asked[0] if asked else ""
-    prompts = [keyphrase.prompt(search.plan.aspect, scope.corpus.texts[text], question) for text in texts]
+    prompts = [keyphrase.prompt(_aspect(scope, search), scope.corpus.texts[text], question) for text in texts]
     lines = scope.roles.small.lines(prompts, keyphrase.MAX_TOKENS, scope.step("propose", "naming single texts"))
     return [
         _candidate(names.without_echo(name, question), "keyphrase", [text], 2)

@@ -5,10 +5,10 @@ import re
 import numpy as np
 
 from ..core import names
+from ..core.basis import FIT_TEXTS
 from ..core.outsiders import find_outsiders
 from ..core.progress import Progress
 from ..core.search import Search
-from ..core.space import FIT_TEXTS
 from ..core.taxonomy import SLOT, Plan
 from ..models.tasks import Whole
 from ..prompts import aspect as aspect_prompt
@@ -25,11 +25,28 @@ EXCLUDES = r"(\b(not|no matter|ignor\w+|regardless|irrespective|whatever|whichev
 SPELLED_FORM = re.compile(r"""(?:^|\s)['"‘“]([^'"‘“<>]+?)<[^<>]+>([^'"’”<>]*)['"’”]""")
 
 
-def sample_size(categories: int) -> int:
-    return max(SMALLEST_SAMPLE, TEXTS_A_CATEGORY * categories)
+def sample_size(categories: int, effort: float = 1.0) -> int:
+    return round(max(SMALLEST_SAMPLE, TEXTS_A_CATEGORY * categories) * effort**0.5)
 
 
 def plan(scope: Scope, search: Search) -> None:
+    if scope.plan:
+        search.plan = scope.plan.model_copy(update={"usual": []})
+    else:
+        _read_goal(scope, search)
+    search.pool = [
+        given.model_copy(update={"predicate": given.predicate or search.plan.predicate(given.name)})
+        for given in scope.settings.categories
+    ]
+    if scope.settings.multi_label:
+        sample, weights = scope.corpus.sample(FIT_TEXTS, scope.settings.seed)
+        search.sample, search.weights = sample.tolist(), weights.tolist()
+        search.focus = np.flatnonzero(np.isin(scope.corpus.text_of_chunk, sample))[: 2 * FIT_TEXTS].tolist()
+    else:
+        _draw_sample(scope, search)
+
+
+def _read_goal(scope: Scope, search: Search) -> None:
     scope.step("plan", "reading the goal")
     if strong := scope.roles.strong:
         search.plan = strong.require(Whole(reading.request(scope.settings.goal)))
@@ -37,26 +54,23 @@ def plan(scope: Scope, search: Search) -> None:
     if not strong:
         search.plan = _read_by_small_model(scope)
     search.plan.form = search.plan.form or _form(scope.settings.goal, search.plan)
-    search.pool = [
-        given.model_copy(update={"predicate": given.predicate or search.plan.predicate(given.name)})
-        for given in scope.settings.categories
-    ]
     message = f"sorting by {search.plan.aspect}: “{search.plan.predicate('…')}”"
     scope.report(Progress(stage="plan", message=message, finished=True))
-    _draw_sample(scope, search)
 
 
 def _draw_sample(scope: Scope, search: Search) -> None:
     settings, texts = scope.settings, len(scope.corpus)
     # An NLI judge finds "a person" or "a company" in almost anything. Tone and language, though, every text has.
     wary = not (settings.assign_all or search.plan.closed or scope.roles.judge.in_bulk or scope.judged_in_full)
-    outsiders = find_outsiders(scope.space) if wary else np.zeros(texts, dtype=bool)
+    outsiders = find_outsiders(scope.space) if wary and not scope.plan else np.zeros(texts, dtype=bool)
     if outsiders.mean() < FEWEST_OUTSIDERS:
         outsiders[:] = False
     search.outsiders = np.flatnonzero(outsiders).tolist()
     # When K is given, the categories are not spent on outsiders. When it is free, they may get their own.
     left_out = outsiders & (settings.k is not None)
-    sample, weights = scope.corpus.sample(round(sample_size(scope.expected) / (1 - left_out.mean())), settings.seed)
+    sample, weights = scope.corpus.sample(
+        round(sample_size(scope.expected, scope.effort) / (1 - left_out.mean())), settings.seed
+    )
     weights = weights[~left_out[sample]]
     search.sample, search.weights = sample[~left_out[sample]].tolist(), (weights / weights.mean()).tolist()
     search.focus = sorted({*np.flatnonzero(~left_out[:FIT_TEXTS]).tolist(), *search.sample})
@@ -71,7 +85,9 @@ def _read_by_small_model(scope: Scope) -> Plan:
         ignore = ""  # The model made it up.
     (reply,) = proposer.lines([usual_values.prompt(aspect)], usual_values.MAX_TOKENS, progress)
     usual = names.parse(reply.text, cut_off=reply.cut_off, limit=8)
-    closed = bool(usual) and bool(np.median(scope.is_true(is_a(aspect), usual)) >= CLOSED_LOG_ODDS)
+    # "The product of this text is X" allows one answer, and a text may have several labels.
+    closed = bool(usual) and not scope.settings.multi_label
+    closed = closed and bool(np.median(scope.is_true(is_a(aspect), usual)) >= CLOSED_LOG_ODDS)
     return Plan(aspect=aspect, form="", ignore=ignore, usual=usual, closed=closed)
 
 

@@ -5,7 +5,9 @@ from ..core.search import Search
 from ..core.taxonomy import Candidate
 from .goal_check import on_goal
 from .in_context import in_context
+from .label_space import propose_labels
 from .naming import by_naming
+from .recurse import new_to_the_tree
 from .scope import Scope
 
 PARAPHRASE = 0.88  # The cosine at which two names are one. Opposites ("hot", "cold") stay below it.
@@ -20,11 +22,15 @@ def pool_size(categories: int) -> int:
 def propose(scope: Scope, search: Search) -> None:
     if len(scope.settings.categories) == scope.settings.k:
         return
-    room, strong = pool_size(scope.expected) // (2 if search.rounds else 1), scope.roles.strong
+    if scope.settings.multi_label:
+        return propose_labels(scope, search)
+    room = round(pool_size(scope.expected) * scope.effort**0.5) // (2 if search.rounds else 1)
+    strong = scope.roles.strong
     proposed = in_context(scope, search, strong, room) if strong else by_naming(scope, search)
     seen = {*search.refused, *(names.key(candidate.name) for candidate in search.pool)}
     fresh = _tally([candidate for candidate in proposed if names.key(candidate.name) not in seen])
     passed = [candidate for candidate in fresh if not names.says_nothing(candidate.name, search.plan.aspect)]
+    passed = new_to_the_tree(scope, search.plan, passed)
     if not strong:  # A strong model keeps to the goal, and reviews what is selected.
         passed = on_goal(scope, search.plan, passed, search.pool)
     search.refused += [names.key(candidate.name) for candidate in fresh if candidate not in passed]

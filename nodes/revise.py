@@ -5,6 +5,7 @@ import numpy as np
 from ..core.corpus import Flags, Floats, Ints
 from ..core.cover import core_cut
 from ..core.search import Search
+from .long_tail import revise_labels, tail_is_worth_another_round
 from .scope import Scope
 
 FEWEST_MISSED = 0.03  # A smaller share of the sample holds no further category.
@@ -14,6 +15,8 @@ LOOKALIKES = 3  # Texts from the whole corpus for each missed one, so that a the
 
 def worth_revising(scope: Scope, search: Search) -> bool:
     settings = scope.settings
+    if settings.multi_label:
+        return tail_is_worth_another_round(scope, search)
     if len(search.rounds) >= settings.max_rounds or search.converged() or len(settings.categories) == settings.k:
         return False
     fewest = FEWEST_MISSED * len(search.sample)
@@ -23,6 +26,8 @@ def worth_revising(scope: Scope, search: Search) -> bool:
 
 
 def revise(scope: Scope, search: Search) -> None:
+    if scope.settings.multi_label:
+        return revise_labels(scope, search)
     missed = _missed(search)
     if len(missed) <= FEWEST_MISSED * len(search.sample):
         missed = _in_largest(scope, search)  # All is covered, by too few categories.

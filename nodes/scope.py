@@ -1,8 +1,9 @@
 """What every node works on: some texts, the run's settings, and the models."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -10,11 +11,14 @@ from ..core.corpus import Corpus, Floats
 from ..core.progress import Progress
 from ..core.settings import Settings
 from ..core.space import Space
-from ..core.taxonomy import Candidate
+from ..core.taxonomy import Candidate, Category, Plan
 from ..models.roles import Roles
+from ..stores.keyphrases import Keyphrases, KeyphraseStore
 
 SMALL_CORPUS = 400  # Up to here a sample, the unsure texts and an audit would come to every text anyway.
 EXPECTED_CATEGORIES = 10  # What samples and pools are sized for when K is to be found.
+WITHIN = "\nThis is true of all these texts, so sort them more finely: "
+BRANCH_EFFORT = 0.4  # A branch's samples and budgets, against the root's: a tree has about ten times as many.
 
 
 def expected_categories(settings: Settings, texts: int) -> int:
@@ -24,10 +28,29 @@ def expected_categories(settings: Settings, texts: int) -> int:
 
 @dataclass
 class Scope:
+    """Below the root, `plan` is inherited, and `taken` holds the categories that are already in the tree."""
+
+    key: str
     corpus: Corpus
     settings: Settings
     roles: Roles
-    report: Callable[[Progress], None] = lambda _: None
+    make_space: Callable[[], Space]
+    keep: Callable[[Mapping[str, Any]], str]
+    store: KeyphraseStore
+    report: Callable[[Progress], None]
+    effort: float = 1.0
+    plan: Plan | None = None
+    ancestors: Sequence[Category] = ()
+    taken: list[Category] = field(default_factory=list)
+
+    @property
+    def goal(self) -> str:
+        """The user's own words. In a branch, the settings' goal also holds the parent's predicate."""
+        return self.settings.goal.partition(WITHIN)[0]
+
+    @property
+    def keyphrases(self) -> Keyphrases:
+        return self.store.of(self.key)
 
     @property
     def expected(self) -> int:
@@ -35,7 +58,7 @@ class Scope:
 
     @property
     def judged_in_full(self) -> bool:
-        return self.settings.exhaustive or len(self.corpus) <= SMALL_CORPUS
+        return self.settings.exhaustive or len(self.corpus) <= SMALL_CORPUS * self.effort**1.5
 
     def step(self, stage: str, message: str) -> Callable[[int, int], None]:
         """Announce a piece of work, and return the function that reports how far it has come."""
@@ -44,11 +67,12 @@ class Scope:
 
     @cached_property
     def space(self) -> Space:
-        return Space(self.corpus, self.roles.chunk_vectors(self.corpus, self.step("plan", "embedding the texts")))
+        return self.make_space()
 
     def name_vectors(self, names: Sequence[str]) -> Floats:
         """Where names lie among the texts."""
-        return self.roles.name_vectors(list(names), self.space.chunk_vectors.shape[1])
+        dimensions = self.space.chunk_vectors.shape[1]
+        return self.roles.name_vectors(list(names), dimensions) if names else np.empty((0, dimensions))
 
     def judge(
         self, pairs: Sequence[tuple[int, Candidate]], progress: Callable[[int, int], None]

@@ -10,6 +10,8 @@ from ..models.caller import Caller
 from ..models.tasks import Whole
 from ..prompts import review
 from .assign import ask, follow, likelihood
+from .long_tail import select_labels
+from .recurse import retire_the_parent_again
 from .scope import Scope
 
 SOLVES = 8  # Each completes the last one's columns; the choice has nearly always settled by the third.
@@ -24,15 +26,19 @@ VOTE_REBATE = 0.2  # Of an average category's texts, each time a candidate's pro
 
 
 def select(scope: Scope, search: Search) -> None:
+    if scope.settings.multi_label:
+        return select_labels(scope, search)
     before = set(search.selected)
     _settle(scope, search)
+    while retire_the_parent_again(scope, search):
+        _settle(scope, search)
     for _ in range(REVIEWS):
         if not (scope.roles.strong and _review(scope, search, scope.roles.strong)):
             break
         _settle(scope, search)
     coverage = float(np.average(_covered(scope, search), weights=search.weights))
     added = [search.pool[j].name for j in search.selected if j not in before]
-    search.rounds.append(Round(coverage=round(coverage, 4), added=added))
+    search.rounds.append(Round(coverage=round(coverage, 4), categories=len(search.selected), added=added))
     message = (
         f"round {len(search.rounds)}: {len(search.selected)} of {len(search.pool)} candidates "
         f"cover {coverage:.0%} of the sample"

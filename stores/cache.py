@@ -10,8 +10,10 @@ KEYS_A_QUERY = 500
 
 
 class Cache(Database):
-    def __init__(self, path: Path | str, *, shared: bool = False) -> None:
-        self.shared = shared
+    """`behind` is another run's cache, which is read and never written."""
+
+    def __init__(self, path: Path | str, *, shared: bool = False, behind: "Cache | None" = None) -> None:
+        self.shared, self._behind = shared, behind
         super().__init__(path, "CREATE TABLE IF NOT EXISTS answers (key BLOB PRIMARY KEY, value);")
 
     def get(self, keys: Sequence[bytes]) -> dict[bytes, Any]:
@@ -19,13 +21,11 @@ class Cache(Database):
         for start in range(0, len(keys), KEYS_A_QUERY):
             some = keys[start : start + KEYS_A_QUERY]
             found.update(self.query(f"SELECT key, value FROM answers WHERE key IN ({','.join('?' * len(some))})", some))
-        return found
+        return found | self._behind.get([key for key in keys if key not in found]) if self._behind else found
 
     def put(self, answers: Iterable[tuple[bytes, object]]) -> None:
         """Store all of them or none."""
-        with self.transaction() as connection:
-            connection.executemany("INSERT OR REPLACE INTO answers VALUES (?, ?)", answers)
+        self.executemany("INSERT OR REPLACE INTO answers VALUES (?, ?)", answers)
 
     def forget(self, keys: Iterable[bytes]) -> None:
-        with self.transaction() as connection:
-            connection.executemany("DELETE FROM answers WHERE key = ?", ((key,) for key in keys))
+        self.executemany("DELETE FROM answers WHERE key = ?", ((key,) for key in keys))

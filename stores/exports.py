@@ -1,69 +1,95 @@
-"""The files a user reads: taxonomy.yaml, labels.jsonl, labels.csv and summary.json."""
+"""The files a user reads: taxonomy.yaml, labels.jsonl, labels.csv, report.html and summary.json."""
 
 import csv
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
+from hashlib import file_digest
+from itertools import count
+from pathlib import Path
+from typing import TextIO
 
-import yaml
-
+from ..core.record import Record
 from ..core.summary import Summary
 from ..core.table import columns_of
-from ..core.taxonomy import Category, LabelledRow, Taxonomy
+from ..core.tally import counted
+from . import report, taxonomy_file
 from .folder import RunFolder
 
 OUR_COLUMNS = ("category", "category_id", "status", "confidence", "decided_by")
 NUMBER = re.compile(r"[+-]\d[\d.,]*(e[+-]?\d+)?%?", re.IGNORECASE)
+LINE_ENDS = re.compile("[\x85\u2028\u2029]")  # Some readers take these for line ends.
+SEPARATOR = " | "
 
 
-def export(
-    folder: RunFolder, taxonomy: Taxonomy, rows: Sequence[LabelledRow], summary: Summary, *, keep_existing: bool
-) -> None:
-    """With `keep_existing`, only missing files are written again: the user may have edited the others."""
+def fingerprint(path: Path) -> str | None:
+    if not path.is_file():
+        return None
+    with path.open("rb") as file:
+        return file_digest(file, "blake2b").hexdigest()[:32]
 
-    def wanted(name: str) -> bool:
-        return not (keep_existing and (folder.path / name).exists())
 
-    if wanted("taxonomy.yaml"):
-        document = taxonomy.model_dump() | {"categories": [_entry(category) for category in taxonomy.categories]}
-        with folder.writing("taxonomy.yaml") as file:
-            yaml.safe_dump(document, file, sort_keys=False, allow_unicode=True, width=120)
-    if wanted("labels.jsonl"):
-        with folder.writing("labels.jsonl") as file:
-            file.writelines(_line(row) for row in rows)
-    if wanted("labels.csv"):
-        with folder.writing("labels.csv", "utf-8-sig") as file:  # Excel reads UTF-8 only after a byte-order mark.
-            csv.writer(file).writerows(map(_inert, line) for line in flat(rows))
+def export(folder: RunFolder, record: Record, summary: Summary, written: dict[str, str], *, changed: bool) -> None:
+    """Write every file if the run has `changed`, and otherwise only the missing ones.
+
+    `written` holds each file's fingerprint as last written, and is brought up to date. A file that someone has changed
+    since is put aside, not overwritten.
+    """
+    writers: dict[str, Callable[[TextIO], object]] = {
+        taxonomy_file.NAME: lambda file: file.write(taxonomy_file.render(counted(record))),
+        "labels.jsonl": lambda file: file.writelines(map(_line, record.lines())),
+        "labels.csv": lambda file: csv.writer(file).writerows(map(inert, line) for line in flat(record)),
+        "report.html": lambda file: file.write(report.render(record, summary)),
+    }
+    for name, write in writers.items():
+        path = folder.path / name
+        if path.exists() and not changed:
+            continue
+        # Excel reads UTF-8 only after a byte-order mark.
+        with folder.writing(name, "utf-8-sig" if name == "labels.csv" else "utf-8") as file:
+            write(file)
+            if name in written and fingerprint(path) not in (None, written[name]):
+                copies = (path.with_stem(f"{path.stem}.yours{number if number > 1 else ''}") for number in count(1))
+                path.rename(next(copy for copy in copies if not copy.exists()))
+        written[name] = fingerprint(path) or ""
     with folder.writing("summary.json") as file:
         file.write(summary.model_dump_json(indent=2) + "\n")
 
 
-def flat(rows: Sequence[LabelledRow]) -> Iterator[list[object]]:
-    """A header, then a line for each row: the input's columns, then ours under names the input does not use."""
-    theirs, prefix = columns_of([row.input for row in rows]), ""
+def header(record: Record, ours: tuple[str, ...]) -> tuple[list[str], list[str]]:
+    """The input's columns, and `ours` under names that the input does not use."""
+    theirs, prefix = columns_of(record.inputs), ""
     taken = {column.casefold() for column in theirs}
-    while any(prefix + column in taken for column in OUR_COLUMNS):
+    while any(prefix + column in taken for column in ours):
         prefix += "goalsort_"
-    yield [*theirs, *(prefix + column for column in OUR_COLUMNS)]
-    for row in rows:
-        confidence = row.labels[0].confidence if row.labels else None
-        yield [*map(row.input.get, theirs), row.category, row.category_id, row.status, confidence, row.decided_by]
+    return theirs, [prefix + column for column in ours]
 
 
-def _entry(category: Category) -> dict[str, object]:
-    return {key: value for key, value in category.model_dump().items() if value != ""}
+def flat(record: Record) -> Iterator[list[object]]:
+    """A header, then a line for each row. A tree adds each row's path, and tags add all its labels."""
+    taxonomy, several = record.sorting.taxonomy, record.sorting.head.settings.multi_label
+    categories, parents = taxonomy.by_id(), taxonomy.parents()
+    paths = {path[-1].id: " > ".join(one.name for one in path) for path in taxonomy.paths()}
+    deep = any(parents.values())
+    theirs, ours = header(record, OUR_COLUMNS + ("path",) * deep + ("categories",) * several)
+    yield [*theirs, *ours]
+    for fields, decision in zip(record.inputs, record.decisions, strict=True):
+        marks = decision.ranked(parents)
+        line: list[object] = [None, None, decision.status, None, decision.decided_by]
+        if best := next(iter(marks), None):
+            name, confidence = categories[best.category].name, round(best.confidence, 3)
+            line = [name, best.category, decision.status, confidence, best.decided_by]
+        line += [best and paths[best.category]] * deep
+        line += [SEPARATOR.join(categories[mark.category].name for mark in marks)] if several else []
+        yield [*map(fields.get, theirs), *line]
 
 
-def _line(row: LabelledRow) -> str:
-    line = json.dumps(row.model_dump(), ensure_ascii=False)
-    # Some readers take these for line ends.
-    return re.sub("[\x85\u2028\u2029]", lambda mark: f"\\u{ord(mark[0]):04x}", line) + "\n"
+def _line(row: dict[str, object]) -> str:
+    return LINE_ENDS.sub(lambda mark: f"\\u{ord(mark[0]):04x}", json.dumps(row, ensure_ascii=False)) + "\n"
 
 
-def _inert(cell: object) -> object:
+def inert(cell: object) -> object:
     """A spreadsheet runs a cell that starts with one of `=+-@`, unless an apostrophe comes first."""
-    if isinstance(cell, dict | list | bool):
-        return json.dumps(cell, ensure_ascii=False)
-    if isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@")) and not NUMBER.fullmatch(cell):
-        return f"'{cell}"
-    return cell
+    if isinstance(cell, str):
+        return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) and not NUMBER.fullmatch(cell) else cell
+    return json.dumps(cell, ensure_ascii=False) if isinstance(cell, dict | list | bool) else cell

@@ -36,6 +36,14 @@ class RunFolder:
     def checkpoints(self) -> Path:
         return self.private / "checkpoints.sqlite"
 
+    @property
+    def keyphrases(self) -> Path:
+        return self.private / "keyphrases"
+
+    @property
+    def conversation(self) -> Path:
+        return self.private / "chat.sqlite"
+
     @contextmanager
     def claim(self) -> Iterator[None]:
         """Become the folder's one writer. The lock goes with the process, however that ends."""
@@ -62,7 +70,7 @@ class RunFolder:
             if others:
                 raise InputError(f"{self.path} holds other files ({min(others)}). Give --out a new or empty folder.")
         # A link in a folder from someone else could steer a write to any file of ours.
-        if self.private.is_symlink() or any(entry.is_symlink() for entry in self.private.glob("*")):
+        if self.private.is_symlink() or any(entry.is_symlink() for entry in self.private.rglob("*")):
             raise InputError(f"{self.private} holds a symbolic link, so goalsort will not write there.")
 
     @contextmanager

@@ -1,29 +1,47 @@
-"""Reading rows from a file, a list or a data frame."""
+"""Reading rows from a file, a folder, standard input, a list or a data frame."""
 
-import csv
 import io
 import json
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from ..core.errors import InputError
 from ..core.table import MAX_ROWS, Row
+from . import grids
 
-FILE_TYPES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".txt")
+FORMATS = ("csv", "tsv", "xlsx", "json", "jsonl", "parquet", "txt")
+ALIASES = {"ndjson": "jsonl", "xlsm": "xlsx", "tab": "tsv"}
+FOLDER_TEXTS = (".txt", ".md", ".markdown")
+UNREAD_DOCUMENTS = (".pdf", ".doc", ".docx", ".rtf", ".odt", ".html", ".htm", ".eml", ".csv", ".xlsx", ".jsonl")
+STANDARD_INPUT = "-"
+MAX_BYTES = 4 * 2**30
+MAX_NESTING = 100
 
 
-def read_rows(source: Any, encoding: str | None = None) -> list[Row]:
+@dataclass(frozen=True)
+class Layout:
+    """What settles a file that could be read in more than one way. `header_row` counts from 1; 0 is no header."""
+
+    encoding: str | None = None
+    header_row: int | None = None
+    sheet: str | None = None
+    format: str | None = None
+
+
+def read_rows(source: Any, layout: Layout | None = None) -> list[Row]:
     """Rows whose values are all plain JSON."""
     if isinstance(source, str | os.PathLike):
-        records = _file(Path(source), encoding)
+        records = _path(Path(source), layout or Layout())
     elif hasattr(source, "to_dicts"):
         records = source.to_dicts()
     elif hasattr(source, "columns") and hasattr(source, "to_dict"):
-        records = _frame(source)
+        header = grids.distinct([str(column) for column in source.columns])
+        records = (dict(zip(header, row, strict=True)) for row in source.itertuples(index=False, name=None))
     elif isinstance(source, Iterable) and not isinstance(source, Mapping | bytes):
         records = source
     else:
@@ -35,11 +53,9 @@ def read_rows(source: Any, encoding: str | None = None) -> list[Row]:
 
 def read_text(path: Path, encoding: str | None = None) -> str:
     """A file's text: UTF-8, or what its byte-order mark says."""
+    data = _bytes(path)
     try:
-        data = path.read_bytes()
         return data.decode(encoding or json.detect_encoding(data)).removeprefix("\ufeff")
-    except OSError as error:
-        raise InputError(f"Cannot read {str(path)[:200]}: {error.strerror}.") from None
     except LookupError:
         raise InputError(f"There is no encoding called {encoding!r}. Try cp1252, utf-8 or utf-16.") from None
     except UnicodeDecodeError as error:
@@ -49,87 +65,116 @@ def read_text(path: Path, encoding: str | None = None) -> str:
         ) from None
 
 
-def _plain(value: Any) -> Any:
+def _bytes(path: Path) -> bytes:
+    try:
+        piped = str(path) == STANDARD_INPUT
+        data = sys.stdin.buffer.read(MAX_BYTES + 1) if piped else None
+        if (len(data) if data is not None else path.stat().st_size) > MAX_BYTES:
+            raise InputError(f"{path} is larger than the limit of {MAX_BYTES >> 30} GB. Split it, or run on a sample.")
+        return path.read_bytes() if data is None else data
+    except (OSError, ValueError) as error:
+        if isinstance(error, InputError):
+            raise
+        raise InputError(f"Cannot read {str(path)[:200]}: {getattr(error, 'strerror', error)}.") from None
+
+
+def _plain(value: Any, depth: int = 0) -> Any:
     if value is None or isinstance(value, str | bool | int):
         return value
     if isinstance(value, float):
         return float(value) if abs(value) < float("inf") else None
+    if depth > MAX_NESTING:
+        raise InputError(f"A value is nested more than {MAX_NESTING} deep, which is the limit.")
     if isinstance(value, Mapping):
-        return {str(key): _plain(item) for key, item in value.items()}
+        return {str(key): _plain(item, depth + 1) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
+        return [_plain(item, depth + 1) for item in value]
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
     if hasattr(value, "tolist"):
-        return _plain(value.tolist())
+        return _plain(value.tolist(), depth + 1)
     return None if type(value).__name__ in ("NAType", "NaTType") else str(value)
 
 
-def _frame(frame: Any) -> Iterator[Row]:
-    header = _distinct([str(column) for column in frame.columns])
-    return (dict(zip(header, row, strict=True)) for row in frame.itertuples(index=False, name=None))
+def _path(path: Path, layout: Layout) -> Iterable[Any]:
+    if os.path.isdir(path) and str(path) != STANDARD_INPUT:
+        return _folder(path, layout.encoding)
+    named = (layout.format or ("txt" if str(path) == STANDARD_INPUT else path.suffix)).lower().removeprefix(".")
+    kind = ALIASES.get(named, named)
+    if kind not in FORMATS:
+        remedy = "Save it as .xlsx" if kind in ("xls", "ods", "numbers") else "If it is one, give --format"
+        raise InputError(f"Cannot read {str(path)[:200]}: goalsort reads {', '.join(FORMATS)} and folders. {remedy}.")
+    if kind == "parquet":
+        return _parquet(path)
+    if kind == "xlsx":
+        return grids.with_header(grids.worksheet(_bytes(path), path, layout.sheet), path, layout.header_row)
+    text = read_text(path, layout.encoding)
+    if kind in ("csv", "tsv"):
+        lines = grids.delimited(text, path, "\t" if kind == "tsv" else ",;\t|", layout.header_row)
+        return grids.with_header(lines, path, layout.header_row)
+    if kind == "json":
+        return _listed(_json(text, path, 0), path)
+    lines = [line.removesuffix("\n") for line in io.StringIO(text, newline=None)]
+    if kind == "jsonl":
+        return (_json(line, path, before) for before, line in enumerate(lines) if line.strip())
+    if not layout.format:
+        _refuse_a_table(lines, path)
+    return lines
 
 
-def _file(path: Path, encoding: str | None) -> Iterable[Any]:
-    kind = path.suffix.lower()
-    if kind not in FILE_TYPES:
-        raise InputError(f"Cannot read {str(path)[:200]}: give a file that ends in {', '.join(FILE_TYPES)}.")
-    text = read_text(path, encoding)
-    if kind in (".csv", ".tsv"):
-        return _delimited(text, path)
-    if kind == ".json":
-        records = _json(text, path, 0)
-        if not isinstance(records, list):
-            raise InputError(f"{path} must hold a list of texts or of objects.")
-        return records
-    lines = (line.removesuffix("\n") for line in io.StringIO(text, newline=None))
-    if kind == ".txt":
-        return lines
-    return (_json(line, path, before) for before, line in enumerate(lines) if line.strip())
+def _refuse_a_table(lines: list[str], path: Path) -> None:
+    """Excel saves tab-separated files as .txt, and standard input has no ending at all."""
+    first = [line for line in lines[:20] if line.strip()]
+    marks = {"\t": "tsv"} | ({",": "csv", ";": "csv", '":': "jsonl"} if str(path) == STANDARD_INPUT else {})
+    for mark, kind in reversed(marks.items()):
+        if len(first) > 1 and mark in first[0] and sum(mark in line for line in first) >= 0.8 * len(first):
+            name = "The input" if str(path) == STANDARD_INPUT else path
+            raise InputError(f"{name} may be a table. Give --format {kind} if so, or --format txt for a text a line.")
+
+
+def _folder(path: Path, encoding: str | None) -> Iterator[Row]:
+    files = sorted(
+        (file.relative_to(path).as_posix(), file)
+        for file in path.rglob("*")
+        if file.is_file() and not any(part.startswith(".") for part in file.relative_to(path).parts)
+    )
+    if unread := [name for name, file in files if file.suffix.lower() in UNREAD_DOCUMENTS]:
+        raise InputError(f"{path} holds {unread[0]}, which would be left out. A folder is read as .txt and .md files.")
+    for name, file in files:
+        if file.suffix.lower() in FOLDER_TEXTS:
+            yield {"file": name, "text": io.StringIO(read_text(file, encoding), newline=None).read()}
+
+
+def _parquet(path: Path) -> Iterator[Row]:
+    import pyarrow
+    from pyarrow import parquet
+
+    try:
+        file = parquet.ParquetFile(pyarrow.BufferReader(_bytes(path)))
+        if file.metadata.num_rows > MAX_ROWS:
+            raise InputError(f"{path} has more than {MAX_ROWS:,} rows, which is the limit. Run on a sample of it.")
+        header = grids.distinct(file.schema_arrow.names)
+        for batch in file.iter_batches():
+            yield from batch.rename_columns(header).to_pylist()
+    except (pyarrow.ArrowException, OSError) as error:
+        raise InputError(f"{path} is not a Parquet file that can be read ({str(error).strip()[:200]}).") from None
+
+
+def _listed(document: Any, path: Path) -> list[Any]:
+    """A list, or the one list in an object such as {"data": [...], "total": 9}."""
+    lists = [
+        value for value in (document.values() if isinstance(document, dict) else [document]) if type(value) is list
+    ]
+    if len(lists) != 1 or (isinstance(document, dict) and not all(isinstance(item, dict) for item in lists[0])):
+        raise InputError(f"{path} must hold a list of texts or of objects.")
+    return lists[0]
 
 
 def _json(text: str, path: Path, lines_before: int) -> Any:
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
-        raise InputError(f"{path}, line {lines_before + error.lineno}: not valid JSON ({error.msg}).") from None
+        hint = " If it holds one object a line, give --format jsonl." * (error.msg == "Extra data")
+        raise InputError(f"{path}, line {lines_before + error.lineno}: not valid JSON ({error.msg}).{hint}") from None
     except (RecursionError, ValueError):
         raise InputError(f"{path}, line {lines_before + 1}: a value is too deeply nested or too large.") from None
-
-
-def _delimited(text: str, path: Path) -> Iterator[Row]:
-    csv.field_size_limit(min(sys.maxsize, 2**31 - 1))
-    skipped = text[: len(text) - len(text.lstrip("\r\n"))].count("\n")
-    text = text.lstrip("\r\n")
-    # The separator is the one that splits the header.
-    delimiter = max(
-        "\t" if path.suffix.lower() == ".tsv" else ",;\t|",
-        key=lambda mark: len(next(csv.reader(io.StringIO(text, newline=""), delimiter=mark), [])),
-    )
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True)
-    try:
-        names = next(reader, [])
-        if len(names) > 2 and sum(bool(name.strip()) for name in names) <= 1 and not names[-1].strip():
-            raise InputError(f"{path} seems to have a title or an empty row above its header. Remove it.")
-        header = _distinct(names)
-        for cells in reader:
-            if any(cells[len(header) :]):
-                raise InputError(
-                    f"{path}, line {skipped + reader.line_num}: {len(cells)} cells under a header of {len(header)}. "
-                    f"Remove any title above the header, and put quotes around texts that hold {delimiter!r}."
-                )
-            yield dict(zip(header, cells + [""] * len(header), strict=False))
-    except csv.Error as error:
-        raise InputError(
-            f"{path}, line {skipped + reader.line_num}: a quotation mark is not closed or not doubled ({error})."
-        ) from None
-
-
-def _distinct(names: list[str]) -> list[str]:
-    """Number a repeated column name, so that neither column is lost."""
-    header: list[str] = []
-    for name in names:
-        free, copy = name, 1
-        while free in header or (copy > 1 and free in names):
-            copy += 1
-            free = f"{name}_{copy}"
-        header.append(free)
-    return header

@@ -1,30 +1,46 @@
 """A run's database: the truth that its files are exported from."""
 
+import io
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from pydantic import BaseModel
+
 from ..core.corpus import digest
 from ..core.errors import InputError
+from ..core.record import Record, StoredRow
 from ..core.search import Search
-from ..core.settings import Settings
-from ..core.summary import Assignment, Summary
+from ..core.sorting import Decision, Head, Mark, Sorting
 from ..core.table import Table
-from ..core.taxonomy import FORMAT, Evidence, Label, LabelledRow, Taxonomy
+from ..core.taxonomy import FORMAT
 from .sqlite import Database
 
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS rows (row INTEGER PRIMARY KEY, input TEXT NOT NULL, text TEXT NOT NULL, digest BLOB);
-CREATE TABLE IF NOT EXISTS searches (step INTEGER PRIMARY KEY, search TEXT NOT NULL);
-CREATE TABLE IF NOT EXISTS ids (number INTEGER PRIMARY KEY AUTOINCREMENT, predicate TEXT NOT NULL);
-CREATE TABLE IF NOT EXISTS decisions (digest BLOB PRIMARY KEY, status TEXT NOT NULL, decided_by TEXT);
-CREATE TABLE IF NOT EXISTS labels (
-    digest BLOB, category TEXT, confidence REAL NOT NULL, start INTEGER, end INTEGER, PRIMARY KEY (digest, category)
+CREATE TABLE IF NOT EXISTS searches (scope TEXT, step INTEGER, search TEXT NOT NULL, PRIMARY KEY (scope, step));
+CREATE TABLE IF NOT EXISTS decisions (digest BLOB PRIMARY KEY, decision TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS arrays (key TEXT PRIMARY KEY, npz BLOB NOT NULL);
+CREATE TABLE IF NOT EXISTS history (
+    number INTEGER PRIMARY KEY AUTOINCREMENT, at TEXT NOT NULL, edit TEXT NOT NULL, undone INTEGER NOT NULL,
+    head TEXT NOT NULL, decisions TEXT NOT NULL
 );
 CREATE TABLE IF NOT EXISTS spending (call INTEGER PRIMARY KEY, usd REAL NOT NULL);
 """
+
+
+class Entry(BaseModel):
+    """One edit in a run's history."""
+
+    number: int
+    at: str
+    edit: str
+    undone: bool
 
 
 class RunDatabase(Database):
@@ -39,41 +55,107 @@ class RunDatabase(Database):
         return json.loads(found[0][0]) if found else None
 
     def note(self, **facts: object) -> None:
-        with self.transaction() as connection:
-            _note(connection, facts)
+        self.executemany("INSERT OR REPLACE INTO facts VALUES (?, ?)", [(n, json.dumps(v)) for n, v in facts.items()])
 
-    def start(self, table: Table, identity: dict[str, Any], settings: Settings) -> None:
-        with self.transaction() as connection:
-            connection.execute("DELETE FROM rows")
-            connection.executemany(
-                "INSERT INTO rows VALUES (?, ?, ?, ?)",
-                (
-                    (number, json.dumps(row), text, digest(text.strip()))
-                    for number, (row, text) in enumerate(zip(table.rows, table.texts, strict=True), 1)
-                ),
-            )
-            _note(connection, {"format": FORMAT, "identity": identity, "settings": settings.model_dump()})
+    def start(self, table: Table, identity: dict[str, Any], sorting: Sorting) -> None:
+        rows = (
+            (number, json.dumps(row), text, digest(text.strip()) if text.strip() else None)
+            for number, (row, text) in enumerate(zip(table.rows, table.texts, strict=True), 1)
+        )
+        with self.transaction():
+            for name in ("rows", "decisions", "facts"):
+                self.query(f"DELETE FROM {name}")
+            self.executemany("INSERT INTO rows VALUES (?, ?, ?, ?)", rows)
+            self.note(format=FORMAT, identity=identity)
+            self._write(sorting.head, sorting.decisions)
 
     def has_work(self) -> bool:
         """False for a run that failed before it did anything, as on a mistyped model name."""
-        return bool(self.query("SELECT 1 FROM searches LIMIT 1") or self.spent() or self.fact("summary"))
+        return bool(self.query("SELECT 1 FROM searches LIMIT 1") or self.spent() or self.has_result())
+
+    def has_result(self) -> bool:
+        return bool(self.fact("has result"))
 
     def texts(self) -> list[str]:
         return [text for (text,) in self.query("SELECT text FROM rows ORDER BY row")]
 
-    def search(self, step: int | None = None) -> Search:
-        """The search as it stood after `step`, or at its latest."""
-        found = self.query("SELECT search FROM searches WHERE step <= coalesce(?, step) ORDER BY -step LIMIT 1", [step])
+    def head(self) -> Head:
+        return Head.model_validate(self.fact("head"))
+
+    def sorting(self) -> Sorting:
+        with self.transaction():
+            stored = self.query("SELECT digest, decision FROM decisions")
+            decisions = map(_decision, json.loads(f"[{','.join(decision for _, decision in stored)}]"))
+            return Sorting(self.head(), dict(zip((key for key, _ in stored), decisions, strict=True)))
+
+    def record(self) -> Record:
+        with self.transaction():
+            rows = list(map(StoredRow._make, self.query("SELECT input, text, digest FROM rows ORDER BY row")))
+            return Record(rows, self.fact("identity")["text columns"], self.sorting(), self.fact("by"))
+
+    def save(self, before: Sorting, after: Sorting, edit: str | None = None) -> None:
+        """With `edit`, what it replaces is kept so that it can be undone."""
+        keys = before.decisions.keys() | after.decisions.keys()
+        changed = {
+            key: after.decisions.get(key) for key in keys if before.decisions.get(key) != after.decisions.get(key)
+        }
+        with self.transaction():
+            if edit:
+                replaced = json.dumps({key.hex(): before.decisions.get(key) for key in changed})
+                entry = [datetime.now(UTC).isoformat(timespec="seconds"), edit, before.head.model_dump_json(), replaced]
+                self.query("INSERT INTO history VALUES (NULL, ?, ?, 0, ?, ?)", entry)
+            self._write(after.head, changed)
+            self.note(**{"has result": True, "exported": False})
+
+    def _write(self, head: Head, decisions: Mapping[bytes, Decision | None]) -> None:
+        self.executemany("DELETE FROM decisions WHERE digest = ?", [(key,) for key, d in decisions.items() if not d])
+        kept = ((key, json.dumps(decision)) for key, decision in decisions.items() if decision)
+        self.executemany("INSERT OR REPLACE INTO decisions VALUES (?, ?)", kept)
+        self.note(head=head.model_dump())
+
+    def history(self) -> list[Entry]:
+        stored = self.query("SELECT number, at, edit, undone FROM history ORDER BY number")
+        return [Entry(number=number, at=at, edit=edit, undone=undone) for number, at, edit, undone in stored]
+
+    def before(self, number: int, latest: Sorting) -> Sorting:
+        """The sorting as it stood before the latest edit that stands. Ids given since are not given again."""
+        ((head, replaced),) = self.query("SELECT head, decisions FROM history WHERE number = ?", [number])
+        decisions = latest.decisions | {
+            bytes.fromhex(key): d and _decision(d) for key, d in json.loads(replaced).items()
+        }
+        restored = Head.model_validate_json(head).model_copy(update={"last_id": latest.head.last_id})
+        return Sorting(restored, {key: decision for key, decision in decisions.items() if decision})
+
+    def undo(self, number: int, before: Sorting, after: Sorting) -> None:
+        with self.transaction():
+            self.query("UPDATE history SET undone = 1, head = '', decisions = '' WHERE number = ?", [number])
+            self.save(before, after)
+
+    def search(self, scope: str, step: int | None = None) -> Search:
+        """A scope's search as it stood after `step`, or at its latest."""
+        found = self.query(
+            "SELECT search FROM searches WHERE scope = ? AND step <= coalesce(?, step) ORDER BY -step LIMIT 1",
+            [scope, step],
+        )
         return Search.model_validate_json(found[0][0]) if found else Search()
 
-    def save_search(self, step: int, search: Search) -> None:
-        self.query("INSERT OR REPLACE INTO searches VALUES (?, ?)", [step, search.model_dump_json()])
+    def save_search(self, scope: str, step: int, search: Search) -> None:
+        with self.transaction():
+            self.query("DELETE FROM searches WHERE scope = ? AND step >= ?", [scope, step])
+            self.query("INSERT INTO searches VALUES (?, ?, ?)", [scope, step, search.model_dump_json()])
 
-    def category_id(self, predicate: str) -> str:
-        """A predicate keeps its id, and no id is given twice."""
-        found = self.query("SELECT number FROM ids WHERE predicate = ?", [predicate])
-        found = found or self.query("INSERT INTO ids (predicate) VALUES (?) RETURNING number", [predicate])
-        return f"c{found[0][0]}"
+    def put_arrays(self, arrays: Mapping[str, Any]) -> str:
+        """Returns their key, which is a hash of their contents."""
+        hashed = blake2b(digest_size=16)
+        for name, array in arrays.items():
+            hashed.update(name.encode() + array.tobytes())
+        np.savez(packed := io.BytesIO(), allow_pickle=False, **arrays)
+        self.query("INSERT OR IGNORE INTO arrays VALUES (?, ?)", [hashed.hexdigest(), packed.getvalue()])
+        return hashed.hexdigest()
+
+    def arrays(self, key: str) -> dict[str, Any]:
+        ((packed,),) = self.query("SELECT npz FROM arrays WHERE key = ?", [key])
+        return dict(np.load(io.BytesIO(packed), allow_pickle=False))
 
     def spent(self) -> float:
         return self.query("SELECT total(usd) FROM spending")[0][0]
@@ -82,51 +164,7 @@ class RunDatabase(Database):
         """Record a call's cost, or correct an earlier entry."""
         return self.query("INSERT OR REPLACE INTO spending VALUES (?, ?) RETURNING call", [call, usd])[0][0]
 
-    def save_result(
-        self, taxonomy: Taxonomy, summary: Summary, texts: Sequence[str], assignments: Sequence[Assignment]
-    ) -> None:
-        decided = [(digest(text), assignment) for text, assignment in zip(texts, assignments, strict=True)]
-        with self.transaction() as connection:
-            connection.execute("DELETE FROM decisions")
-            connection.execute("DELETE FROM labels")
-            connection.executemany(
-                "INSERT INTO decisions VALUES (?, ?, ?)", ((key, a.status, a.decided_by) for key, a in decided)
-            )
-            connection.executemany(
-                "INSERT INTO labels VALUES (?, ?, ?, ?, ?)",
-                (
-                    (key, taxonomy.categories[a.category].id, a.confidence, *_offsets(a.evidence))
-                    for key, a in decided
-                    if a.category is not None
-                ),
-            )
-            _note(connection, {"taxonomy": taxonomy.model_dump(), "summary": summary.model_dump(), "exported": False})
 
-    def labelled_rows(self, taxonomy: Taxonomy) -> Iterator[LabelledRow]:
-        names = {category.id: category.name for category in taxonomy.categories}
-        for row, given, text, status, decider, category, confidence, start, end in self.query(
-            "SELECT row, input, text, status, decided_by, category, confidence, start, end "
-            "FROM rows LEFT JOIN decisions USING (digest) LEFT JOIN labels USING (digest) ORDER BY row"
-        ):
-            indent = len(text) - len(text.lstrip())  # Offsets are stored for the stripped text, which rows share.
-            evidence = None if start is None else Evidence(start=start + indent, end=end + indent)
-            ids = [category] if category else []
-            yield LabelledRow(
-                row=row,
-                input=json.loads(given),
-                category=names.get(category),
-                category_id=category,
-                category_ids=ids,
-                status=status or "empty",
-                decided_by=decider,
-                labels=[Label(id=one, confidence=confidence, decided_by=decider, evidence=evidence) for one in ids],
-            )
-
-
-def _offsets(evidence: Evidence | None) -> tuple[int | None, int | None]:
-    return (evidence.start, evidence.end) if evidence else (None, None)
-
-
-def _note(connection: Any, facts: dict[str, object]) -> None:
-    values = [(name, json.dumps(value)) for name, value in facts.items()]
-    connection.executemany("INSERT OR REPLACE INTO facts VALUES (?, ?)", values)
+def _decision(stored: list[Any]) -> Decision:
+    status, decided_by, marks, rival, denied = stored
+    return Decision(status, decided_by, tuple(map(Mark._make, marks)), rival and Mark._make(rival), tuple(denied))

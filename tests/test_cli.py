@@ -39,7 +39,7 @@ def test_the_table_shows_counts_and_keeps_texts_as_text(local, command):
     status, out, err = command("--out", "run")
     assert status == 0
     rows = [line.split() for line in out.splitlines()]
-    assert ["delay", "This", "text", "is", "about", "delay.", "24", "59%"] in [row[:8] for row in rows]
+    assert ["c1", "delay", "This", "text", "is", "about", "delay.", "24", "59%"] in [row[:9] for row in rows]
     assert ["(uncovered)", "4", "10%"] in rows
     assert "[red]x[/red]" in out
     assert "\x1b" not in out

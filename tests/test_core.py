@@ -5,8 +5,9 @@ from itertools import combinations
 import numpy as np
 import pytest
 from goalsort.core import audit, names
-from goalsort.core.corpus import CHUNK_BYTES, Corpus, split
+from goalsort.core.corpus import Corpus, split
 from goalsort.core.cover import Cover
+from goalsort.core.settings import CHUNK_BYTES
 from goalsort.core.space import mostly_english
 from goalsort.evals.metrics import score
 from hypothesis import given
@@ -54,8 +55,9 @@ def test_intervals_hold_the_judges_count_nineteen_times_in_twenty():
         student = np.where(rng.random(2000) < rng.uniform(0, 0.3), 0, judge)
         for c in range(4):
             predicted = int((student[100:] == c).sum())
-            known = {"judged": int((judge[:100] == c).sum()), "predicted": predicted, "unread": 1900}
-            found = audit.estimate(c, **known, student=student[:100], judge=judge[:100])
+            known = {"judged": int((judge[:100] == c).sum()), "predicted": predicted}
+            errors = ((judge[:100] == c).astype(int) - (student[:100] == c)).tolist()
+            found = audit.estimate(**known, strata=[(1900, errors)])
             held.append(found.low <= (judge == c).sum() <= found.high)
     assert np.mean(held) >= 0.95
 

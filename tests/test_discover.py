@@ -23,7 +23,14 @@ def test_the_graph_has_the_papers_stages_and_a_loop():
         ("select", "revise"),
         ("revise", "propose"),
         ("select", "commit"),
-        ("commit", "__end__"),
+        ("select", "review"),
+        ("select", "__end__"),
+        ("review", "commit"),
+        ("commit", "recurse"),
+        ("plan", "recurse"),
+        ("recurse", "branch"),
+        ("branch", "recurse"),
+        ("recurse", "__end__"),
     }
 
 

@@ -6,7 +6,7 @@ import json
 import pytest
 from goalsort.core.table import Table
 from goalsort.stores.categories import read_categories
-from goalsort.stores.readers import read_rows
+from goalsort.stores.readers import Layout, read_rows
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -18,7 +18,7 @@ ROWS = [{"id": "007", "Message": "Café was late, again"}, {"id": "NA", "Message
 
 def read(tmp_path, name, data, **options):
     (tmp_path / name).write_bytes(data if isinstance(data, bytes) else data.encode())
-    return read_rows(tmp_path / name, **options)
+    return read_rows(tmp_path / name, Layout(**options))
 
 
 @pytest.mark.parametrize(
@@ -48,7 +48,7 @@ def test_files_as_people_save_them_read_the_same(tmp_path, name, data):
         ("a.csv", 'text\n"never closed\nnext row\n', "quotation mark"),
         ("a.jsonl", '{"text": "a"}\n{"text": \n', "line 2"),
         ("a.json", '{"text": "a"}', "must hold a list"),
-        ("a.pdf", "x", "give a file that ends in"),
+        ("a.pdf", "x", "goalsort reads csv"),
     ],
 )
 def test_an_ambiguous_file_gets_its_cause_named(tmp_path, name, data, message):

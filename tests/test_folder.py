@@ -17,12 +17,12 @@ TEXTS = messages(30)
 
 def test_the_same_run_returns_its_result_and_keeps_edited_files(local, tmp_path):
     first = local.run(TEXTS, out=tmp_path)
-    (tmp_path / "taxonomy.yaml").write_text("my notes")
+    (tmp_path / "labels.jsonl").write_text("my notes")
     (tmp_path / "labels.csv").unlink()
     local.pairs.clear()
     again = local.run(TEXTS, out=tmp_path)
     assert (again.labels, local.pairs, again.summary.usage.llm_calls) == (first.labels, [], 0)
-    assert (tmp_path / "taxonomy.yaml").read_text() == "my notes"
+    assert (tmp_path / "labels.jsonl").read_text() == "my notes"
     assert (tmp_path / "labels.csv").exists()
 
 

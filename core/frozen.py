@@ -1,0 +1,61 @@
+"""A finished taxonomy's students, as one function of any batch of texts.
+
+Students answer for predicates, so edits need no refit: a merged category sums its predicates' chances, and a dropped
+one's go to `none`.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from scipy.special import expit
+
+from .basis import shifted
+from .corpus import Floats
+from .sorting import FrozenStudent
+from .space import Space
+from .student import Student
+from .tagger import Tagger
+
+Arrays = Callable[[str], dict[str, Any]]
+
+
+def _speaking_for(
+    students: Sequence[FrozenStudent], predicates: Sequence[str]
+) -> list[tuple[FrozenStudent, list[int]]]:
+    """The students in use, oldest first, each with its columns' places among `predicates`, or -1."""
+    latest = {predicate: number for number, student in enumerate(students) for predicate in student.predicates}
+    places = {predicate: place for place, predicate in enumerate(predicates)}
+    columns = [[places.get(p, -1) if latest[p] == n else -1 for p in one.predicates] for n, one in enumerate(students)]
+    return [(student, own) for student, own in zip(students, columns, strict=True) if max(own) >= 0]
+
+
+def choose(
+    students: Sequence[FrozenStudent], arrays: Arrays, predicates: Sequence[str], space: Space, *, assign_all: bool
+) -> tuple[Floats, Floats]:
+    """Each text's chance of each predicate if it has one, and the chance that it has one. Later students overrule."""
+    chances = np.zeros((len(space.corpus), len(predicates) + 1), dtype=np.float32)
+    chances[:, -1] = 1
+    for student, columns in _speaking_for(students, predicates):
+        stored = arrays(student.arrays)
+        if student.kind == "chooser":
+            whole = space.basis(space.corpus.texts, space.embeddings)
+            which, fits = Student.of(stored)(shifted(whole, stored.get("origin")))
+            fits = np.ones_like(fits) if assign_all else fits
+        else:
+            each = expit(Tagger(**stored)(space)) * (np.array(columns) >= 0)
+            which, fits = each / np.maximum(each.sum(1, keepdims=True), 1e-9), each.max(1)
+        chances *= 1 - fits[:, None]
+        np.add.at(chances.T, columns, (fits[:, None] * which).T)
+    some = chances[:, :-1] + 1e-9
+    return some / some.sum(1, keepdims=True), 1 - chances[:, -1]
+
+
+def tagger_for(students: Sequence[FrozenStudent], arrays: Arrays, predicates: Sequence[str], dimensions: int) -> Tagger:
+    count = len(predicates)
+    joined = Tagger(np.zeros((count, dimensions), np.float32), np.full(count, -30.0), np.zeros(count))
+    for student, columns in _speaking_for(students, predicates):
+        places = np.array(columns)
+        for name, values in arrays(student.arrays).items():
+            joined.arrays()[name][places[places >= 0]] = values[places >= 0]
+    return joined

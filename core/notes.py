@@ -1,0 +1,37 @@
+"""What a reader should know before trusting a result."""
+
+from .summary import Summary
+
+LOW_COVERAGE = 0.7
+LOW_AGREEMENT = 0.7
+
+
+def notes(summary: Summary, outsiders: int) -> list[str]:
+    if not summary.complete:
+        return ["Stopped at the cost cap: this is the best result so far. Run again with a higher --max-cost to go on."]
+    said, settings = [], summary.settings
+    found = summary.rounds[-1].categories if summary.rounds else None
+    if not summary.categories:
+        said.append("No category was found. Reword the goal, name a stronger --llm, or start from --categories.")
+    elif settings.k and found is not None and found < settings.k:
+        said.append(f"{settings.k} categories were asked for, but only {found} could be told apart in these texts.")
+    # When every row is assigned, the sample's coverage is the one that says something.
+    coverage = summary.rounds[-1].coverage if settings.assign_all and summary.rounds else summary.coverage
+    if summary.categories and coverage < LOW_COVERAGE:
+        remedy = "a higher -k or a stronger --llm" if summary.earlier_rows is None else "--discover"
+        said.append(
+            f"The categories fit only {coverage:.0%} of the texts. The goal may not apply to the rest; if it does, "
+            f"try {remedy}."
+        )
+    if summary.audit.agreement is not None and summary.audit.agreement < LOW_AGREEMENT:
+        said.append(
+            "The student often disagrees with the judge. Trust the intervals over the counts, or use --exhaustive."
+        )
+    if outsiders:
+        said.append(
+            f"{outsiders:,} rows are unlike the rest in both subject and wording. They have a category only where they "
+            "resemble its texts. If they matter, sort them in a run of their own."
+        )
+    if failed := summary.statuses["failed"]:
+        said.append(f"The judge refused or gave no usable answer for {failed:,} of the rows. They are marked `failed`.")
+    return said

@@ -1,0 +1,140 @@
+"""A run's state: its taxonomy, and what was decided of each text. Discovery and every edit turn one into the next."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple, Self
+
+from pydantic import BaseModel
+
+from .audit import Audit, Count
+from .search import Round
+from .settings import Settings
+from .taxonomy import Decider, Plan, Status, Taxonomy
+
+EVERY_CATEGORY = "*"
+
+
+class Mark(NamedTuple):
+    """One label of one text. Offsets are into the stripped text, and `typicality` is its likeness to the others."""
+
+    category: str
+    confidence: float
+    decided_by: Decider
+    start: int | None = None
+    end: int | None = None
+    typicality: float = 0.0
+
+
+class Decision(NamedTuple):
+    """What became of one distinct text.
+
+    `marks` come best first among siblings, ancestors included. `rival` is the closest category that it was not given,
+    and `denied` holds those that the user ruled out.
+    """
+
+    status: Status
+    decided_by: Decider | None = None
+    marks: tuple[Mark, ...] = ()
+    rival: Mark | None = None
+    denied: tuple[str, ...] = ()
+
+    def mark(self, category: str) -> Mark | None:
+        return next((mark for mark in self.marks if mark.category == category), None)
+
+    def with_marks(self, marks: Iterable[Mark], otherwise: Decider | None = None) -> Self:
+        """`otherwise` is who decided, if that leaves it with no label."""
+        marks = tuple(marks)
+        if marks:
+            return self._replace(status="labelled", decided_by=marks[0].decided_by, marks=marks)
+        return self._replace(status="none", decided_by=otherwise, marks=()) if self.marks else self
+
+    def refuses(self, category: str) -> bool:
+        return category in self.denied or EVERY_CATEGORY in self.denied
+
+    @property
+    def corrected(self) -> bool:
+        return bool(self.denied) or any(mark.decided_by == "user" for mark in self.marks)
+
+    def ranked(self, parents: Mapping[str, str | None], parent: str | None = None) -> list[Mark]:
+        """Best first, each before its ancestors."""
+        if len(self.marks) < 2:
+            return list(self.marks)
+        siblings = (mark for mark in self.marks if parents[mark.category] == parent)
+        return [deeper for mark in siblings for deeper in (*self.ranked(parents, mark.category), mark)]
+
+
+class FrozenStudent(BaseModel):
+    """A stored student. A chooser picks one of its predicates; a tagger answers for each on its own."""
+
+    kind: Literal["chooser", "tagger"]
+    predicates: list[str]
+    arrays: str
+
+
+class Check(BaseModel):
+    """The user's word on a label drawn at random."""
+
+    row: int
+    category: str
+    right: bool
+
+
+class Earlier(BaseModel):
+    """The run that this one applied, to compare with. Counts are keyed by a category's predicate."""
+
+    rows: int
+    counts: dict[str, Count]
+    ids: list[str]
+
+
+class Head(BaseModel):
+    """All of a sorting but its decisions. `basis` and each student's `arrays` are keys to stored arrays."""
+
+    settings: Settings
+    taxonomy: Taxonomy
+    plan: Plan = Plan(aspect="", form="")
+    complete: bool = False
+    embedder: str = ""
+    last_id: int = 0
+    explored: list[str] = []
+    rounds: list[Round] = []
+    verdicts: int = 0
+    outsiders: int = 0
+    basis: str | None = None
+    students: list[FrozenStudent] = []
+    audits: list[Audit] = []
+    checks: list[Check] = []
+    earlier: Earlier | None = None
+
+    def new_id(self) -> str:
+        self.last_id += 1
+        return f"c{self.last_id}"
+
+
+@dataclass(frozen=True)
+class Sorting:
+    """`decisions` is keyed by each stripped text's digest."""
+
+    head: Head
+    decisions: dict[bytes, Decision] = field(default_factory=dict)
+
+    @classmethod
+    def blank(cls, settings: Settings) -> Self:
+        return cls(Head(settings=settings, taxonomy=Taxonomy(goal=settings.goal)))
+
+    @property
+    def taxonomy(self) -> Taxonomy:
+        return self.head.taxonomy
+
+    def copy(self) -> Self:
+        return replace(self, head=self.head.model_copy(deep=True), decisions=dict(self.decisions))
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What labelling one level leaves. Its marks name predicates, since only the root gives ids."""
+
+    decisions: list[Decision]
+    audits: list[Audit]
+    verdicts: int
+    student: FrozenStudent | None = None

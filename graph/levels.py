@@ -1,0 +1,74 @@
+"""Labelling one level of a finished taxonomy: new texts by its frozen students, and old texts by its new predicates."""
+
+from collections.abc import Set
+
+import numpy as np
+
+from ..core import frozen
+from ..core.basis import FIT_TEXTS
+from ..core.corpus import Corpus
+from ..core.graft import claim, graft
+from ..core.novelty import novel
+from ..core.restructure import Unjudged
+from ..core.sorting import Sorting
+from ..core.space import Space
+from ..core.taxonomy import Candidate
+from ..nodes.cascade import Cascade
+from ..nodes.claim import claims
+from ..nodes.new_themes import FEWEST_TEXTS, new_themes
+from ..nodes.tagging import Tagging
+from .context import Run
+from .state import Branch
+
+ALL_JUDGED = 100  # A batch this small costs the judge less than an audit of each label would.
+
+
+def label_new_texts(run: Run, fresh: Set[bytes]) -> None:
+    """From the top of the tree down. Nothing is proposed and no student is changed."""
+    head, arrays = run.sorting.head, run.database.arrays
+    for parent in (None, *head.taxonomy.by_id()):
+        candidates = [candidate for one in head.taxonomy.under(parent) for candidate in one.candidates()]
+        texts = [text for text in run.members(parent).tolist() if run.corpus.keys[text] in fresh] if candidates else []
+        if not texts:
+            continue
+        scope, predicates = run.scope(Branch(parent=parent, texts=texts)), [one.predicate for one in candidates]
+        scope.effort = scope.effort if parent else 1.0
+        if head.settings.multi_label:
+            tagger = frozen.tagger_for(head.students, arrays, predicates, scope.space.chunk_vectors.shape[1])
+            tagging = Tagging(scope, candidates, tagger)
+            tagging.run(thorough=head.settings.exhaustive or len(texts) <= ALL_JUDGED)
+            outcome = tagging.outcome(at_least_one=head.settings.assign_all)
+        else:
+            cascade = Cascade(scope, candidates)
+            assign_all = head.settings.assign_all
+            cascade.review(*frozen.choose(head.students, arrays, predicates, scope.space, assign_all=assign_all))
+            outcome = cascade.outcome()
+        graft(run.sorting, parent, scope.corpus.keys, outcome)
+
+
+def judge_new_predicates(run: Run, unjudged: Unjudged) -> None:
+    parents = run.sorting.taxonomy.parents()
+    for parent, candidates in unjudged.items():
+        if not len(run.members(parent)):
+            continue
+        scope = run.scope(Branch(parent=parent))
+        scope.effort = 1.0
+        levels = (
+            (m for m in run.sorting.decisions[key].marks if parents[m.category] == parent) for key in scope.corpus.keys
+        )
+        claim(
+            run.sorting, parent, scope.corpus.keys, claims(scope, candidates, [next(marks, None) for marks in levels])
+        )
+
+
+def look_for_new_themes(run: Run, earlier: Sorting, earlier_texts: list[str]) -> list[Candidate]:
+    corpus = Corpus.of(earlier_texts, run.corpus.chunk_bytes)
+    corpus = corpus.within(np.arange(min(len(corpus), FIT_TEXTS)))
+    whole = run.scope(Branch())
+    space = Space(corpus, run.roles.chunk_vectors(corpus, whole.step("plan", "embedding the earlier texts")))
+    places = novel(run.space.embeddings, space.embeddings)
+    places = places[[run.corpus.keys[text] not in earlier.decisions for text in places.tolist()]]
+    if len(places) < FEWEST_TEXTS:
+        return []
+    whole.effort = 1.0
+    return new_themes(whole, run.scope(Branch(texts=places.tolist(), k=min(6, 1 + len(places) // 8))), places, space)

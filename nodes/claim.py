@@ -1,0 +1,50 @@
+"""Judging predicates that have been added to a finished taxonomy. No other predicate is asked about again."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import logit
+
+from ..core.sorting import Mark, Outcome
+from ..core.taxonomy import Candidate
+from .scope import Scope
+from .tagging import Tagging
+
+FIRST_TRIES = 12
+KEEPS_ITS_TEXT = 2.0  # In log-odds. A category that the judge prefers by this much loses nothing to a new one.
+MOST_CONTESTED = 600
+
+
+def tried(scope: Scope, candidates: list[Candidate], stage: str) -> Tagging:
+    """A classifier that has seen the judge's answers on each candidate's likeliest texts."""
+    tagging = Tagging(scope, candidates)
+    pairs = [(text, c) for c in range(len(candidates)) for text in tagging.unread(c)[:FIRST_TRIES].tolist()]
+    tagging.ask(pairs, stage, f"trying {', '.join(candidate.name for candidate in candidates[:4])}")
+    tagging.teach()
+    return tagging
+
+
+def claims(scope: Scope, candidates: list[Candidate], held: list[Mark | None]) -> Outcome:
+    """The texts that new predicates take. `held` is the label that each text has at this level, if any."""
+    tagging = tried(scope, candidates, "commit")
+    tagging.run(thorough=scope.judged_in_full)
+    if scope.settings.multi_label:
+        return tagging.outcome()
+    # The student does not overrule the judge.
+    judged = np.array([bool(mark and mark.decided_by == "judge") for mark in held])
+    contested = np.argwhere(tagging.holds() & judged[:, None])[:MOST_CONTESTED]
+    tagging.ask(map(tuple, contested.tolist()), "commit", "judging texts that already have a category")
+    outcome, column = tagging.outcome(), {candidate.predicate: c for c, candidate in enumerate(candidates)}
+
+    def takes(text: int, mark: Mark) -> bool:
+        old, score = held[text], tagging.verdicts[column[mark.category]].get(text)
+        if old is None or score is None:
+            return True
+        theirs = float(logit(min(old.confidence, 1 - 1e-6))) + scope.roles.judge.threshold
+        return score > (max(0.0, theirs - KEEPS_ITS_TEXT) if judged[text] else 0.0)
+
+    decisions = [
+        decision.with_marks(mark for mark in decision.marks if takes(text, mark))
+        for text, decision in enumerate(outcome.decisions)
+    ]
+    return replace(outcome, decisions=decisions)

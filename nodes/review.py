@@ -1,0 +1,78 @@
+"""Showing the selected categories on the sample, before every text is labelled."""
+
+from typing import Any, Self
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from ..core.errors import InputError
+from ..core.names import snippet
+from ..core.search import Search
+from ..core.settings import explain
+from .long_tail import restored
+from .scope import Scope
+
+QUOTES = 2
+QUOTE_WORDS = 30
+
+
+class DraftCategory(BaseModel):
+    name: str
+    predicate: str
+    count: int
+    quotes: list[str]
+
+
+class Draft(BaseModel):
+    """Counts are of the `texts` sampled."""
+
+    goal: str
+    texts: int
+    uncovered: int
+    categories: list[DraftCategory]
+
+
+class Review(BaseModel):
+    """What to change before labelling, by the categories' names."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    drop: list[str] = []
+    rename: dict[str, str] = {}
+
+    @classmethod
+    def of(cls, answer: Any) -> Self:
+        try:
+            return cls() if answer is True else cls.model_validate(answer)
+        except ValidationError as error:
+            raise InputError(
+                f'Resume with True, or with {{"drop": [name], "rename": {{name: new name}}}}. ({explain(error)})'
+            ) from None
+
+
+def draft_of(scope: Scope, search: Search) -> Draft:
+    texts, several = np.array(search.sample), scope.settings.multi_label and bool(search.selected)
+    if several:
+        scores = restored(scope, search, search.selected, "select").log_odds()[texts]
+        inside = scores > 0
+    else:
+        scores = np.nan_to_num(search.scores(search.selected), nan=-np.inf)
+        inside = (scores > scope.roles.judge.threshold) & (scores == scores.max(1, keepdims=True, initial=-np.inf))
+        inside &= inside.cumsum(1) == 1
+    categories = []
+    for j, members, column in zip(search.selected, inside.T, scores.T, strict=True):
+        surest = texts[members][np.argsort(-column[members], kind="stable")[:QUOTES]]
+        quotes = [snippet(scope.corpus.texts[text], QUOTE_WORDS) for text in surest]
+        details = search.pool[j].model_dump(include={"name", "predicate"})
+        categories.append(DraftCategory(**details, count=int(members.sum()), quotes=quotes))
+    categories.sort(key=lambda category: -category.count)
+    return Draft(goal=scope.goal, texts=len(texts), uncovered=int((~inside.any(1)).sum()), categories=categories)
+
+
+def take_review(_: Scope, search: Search, review: Review) -> None:
+    selected = {search.pool[j].name: j for j in search.selected}
+    if unknown := sorted({*review.drop, *review.rename} - selected.keys()):
+        raise InputError(f"There is no category {unknown[0]!r}. The categories are: {', '.join(selected)}.")
+    for name, new in review.rename.items():
+        search.pool[selected[name]].name = new.strip()[:500] or name
+    search.selected = [j for name, j in selected.items() if name not in review.drop]
