@@ -7,12 +7,15 @@ from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.checkpoint.sqlite import SqliteSaver
 
 from ..core.errors import BudgetReached
+from ..core.record import Record
+from ..core.review import Draft
 from ..core.sorting import Sorting
+from ..core.summary import Summary
 from ..graph.context import Context, Run
 from ..graph.outcome import ROOT, committed
 from ..graph.state import Input
-from ..graph.wiring import build
-from ..nodes.review import Draft, draft_of
+from ..graph.wiring import build, standalone
+from ..nodes.review import draft_of
 from ..stores.folder import RunFolder
 from .job import Job, Options, refuse_another_run
 from .options import StrPath
@@ -50,7 +53,7 @@ def start_or_resume(job: Job, workspace: Workspace) -> None:
         database.note(by=job.batch.by, exported=False)
 
 
-def finish(workspace: Workspace) -> Any:
+def finish(workspace: Workspace) -> tuple[Record, Summary]:
     """Run whatever is left of the folder's run, and write its files."""
     if not workspace.database.head().complete:
         with workspace.running(workspace.database.sorting(), proposing=True) as run:
@@ -76,7 +79,7 @@ def draft(workspace: Workspace) -> Draft:
 def _invoke(workspace: Workspace, run: Run, pause: Literal["stop"] | None = None) -> None:
     thread = f"{run.scope().key} {pause} {run.sorting.head.settings.depth}"
     config: RunnableConfig = {"configurable": {"thread_id": thread}}
-    with SqliteSaver.from_conn_string(str(workspace.folder.checkpoints)) as saver:
+    with SqliteSaver.from_conn_string(str(workspace.folder.checkpoints)) as saver, standalone():
         saver.serde = JsonPlusSerializer(allowed_msgpack_modules=None)  # Plain values only: a folder runs no code.
         graph = build().compile(saver)
         start: Input | None = {"run": str(workspace.folder.path), "pause": pause}

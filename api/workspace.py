@@ -4,11 +4,13 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..core.errors import InputError
 from ..core.record import Record
 from ..core.restructure import Misfit, restructure
+from ..core.settings import AUTO_EMBEDDER, DEFAULT_ASSIGNER
 from ..core.sorting import Sorting
 from ..core.summary import Summary
 from ..core.tally import summarise
@@ -23,6 +25,7 @@ from .options import Models
 
 if TYPE_CHECKING:
     from ..graph.context import Run
+    from ..models.roles import Roles
 
 BY_HAND = f"edit {taxonomy_file.NAME} by hand"
 
@@ -55,6 +58,23 @@ class Workspace:
             run = Run(services, sorting, texts or self.database.texts(), chosen, proposing=proposing)
             run.report = models.progress
             yield run
+
+    @contextmanager
+    def roles(self) -> Iterator["Roles"]:
+        """The models alone, for work that is not about the texts."""
+        from langsmith import tracing_context
+
+        from ..models.embedder import ENGLISH
+        from ..models.roles import Roles
+
+        head, models = self.database.head(), self.models
+        settings = head.settings.model_copy(update=models.specs | {"assigner": DEFAULT_ASSIGNER})
+        embedder = head.embedder or (ENGLISH if settings.embedder == AUTO_EMBEDDER else settings.embedder)
+        with (
+            closing(Cache(models.cache or self.folder.cache, shared=bool(models.cache))) as cache,
+            tracing_context(enabled=False),
+        ):
+            yield Roles(settings, models.access, embedder, cache, self.database, self.usage, proposing=True)
 
     def restructured(self, sorting: Sorting, taxonomy: Taxonomy, texts: list[str] | None = None) -> Sorting:
         """The sorting under an edited taxonomy. Only new predicates need a model."""
@@ -119,6 +139,15 @@ def reading(folder: RunFolder) -> Iterator[RunDatabase]:
         if not database.has_result():
             raise InputError(f"The run in {folder.path} has no result yet. Run its command again to finish it.")
         yield database
+
+
+def spent_on(path: Path) -> float:
+    """Dollars that a folder's run has cost so far."""
+    folder = RunFolder(path)
+    if not folder.database.is_file():
+        return 0.0
+    with folder.plain_failures(), closing(RunDatabase(folder.database)) as database:
+        return database.spent()
 
 
 def require_complete(folder: RunFolder, database: RunDatabase) -> None:

@@ -1,7 +1,7 @@
 """Writing to a terminal. Results go to standard output; progress and errors, to standard error."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -30,33 +30,43 @@ def console_for(*, stderr: bool = False) -> Console:
     return console
 
 
-@contextmanager
-def live_progress() -> Iterator[Callable[["Progress"], None]]:
+class LiveProgress:
     """A bar on a terminal; in a log, a line for each new piece of work."""
-    console, said = console_for(stderr=True), set()
-    columns = (bars.SpinnerColumn(), bars.TextColumn("{task.description}", markup=False), bars.BarColumn(20))
-    bar = bars.Progress(
-        *columns, bars.TimeElapsedColumn(), console=console, transient=True, disable=not console.is_terminal
-    )
-    task = bar.add_task("starting", total=None)
 
-    def show(progress: "Progress") -> None:
-        bar.start()  # Not before there is work to show.
+    def __init__(self) -> None:
+        self._console, self._said = console_for(stderr=True), set[str]()
+        columns = (bars.SpinnerColumn(), bars.TextColumn("{task.description}", markup=False), bars.BarColumn(20))
+        self._bar = bars.Progress(*columns, bars.TimeElapsedColumn(), console=self._console, transient=True)
+        self._task = self._bar.add_task("starting", total=None)
+
+    def __call__(self, progress: "Progress") -> None:
         line = Text.assemble((f"{progress.stage:<8}", "bold"), plain(progress.message))
-        bar.update(task, description=line.plain, completed=(progress.done or 0) / (progress.total or 1), total=1.001)
+        if self._console.is_terminal:
+            share = (progress.done or 0) / (progress.total or 1)
+            self._bar.update(self._task, description=line.plain, completed=share, total=1.001)
+            self._bar.start()
         if progress.finished:
-            said.clear()
-        if progress.finished or not (console.is_terminal or line.plain in said):
-            said.add(line.plain)
-            console.print(line, soft_wrap=True)
+            self._said.clear()
+        if progress.finished or not (self._console.is_terminal or line.plain in self._said):
+            self._said.add(line.plain)
+            self._console.print(line, soft_wrap=True)
 
+    def pause(self) -> None:
+        """Clear the bar until there is more work."""
+        if self._bar.live.is_started:
+            self._bar.stop()
+            self._bar.reset(self._task)
+
+
+@contextmanager
+def live_progress() -> Iterator[LiveProgress]:
+    progress = LiveProgress()
     try:
-        yield show
+        yield progress
     except KeyboardInterrupt:
         raise GoalsortError("Interrupted. Finished work is saved: run the same command to go on.") from None
     finally:
-        if bar.live.is_started:
-            bar.stop()
+        progress.pause()
 
 
 def show_error(message: str) -> None:

@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from ..api.explain import Contents, Explanation, Reason
     from ..core.audit import Count
     from ..core.change import Change
+    from ..core.review import Draft
     from ..core.summary import CategorySummary, Share, Summary
-    from ..nodes.review import Draft
     from ..stores.run import Entry
 
 EXAMPLE_CHARACTERS = 90
@@ -179,6 +179,13 @@ def show_draft(draft: "Draft") -> None:
             plain(one.name), f"{one.count:,}", Text("\n").join(_cut(q, EXAMPLE_CHARACTERS) for q in one.quotes)
         )
     table.add_row("(uncovered)", f"{draft.uncovered:,}", style="dim")
+    console_for().print(table)
+
+
+def show_commands(commands: dict[str, str]) -> None:
+    table = Table(Column(style="bold"), Column(), box=None, show_header=False, pad_edge=False)
+    for usage, effect in commands.items():
+        table.add_row(plain(usage), effect)
     console_for().print(table)
 
 

@@ -52,8 +52,7 @@ def choose(
 
 
 def tagger_for(students: Sequence[FrozenStudent], arrays: Arrays, predicates: Sequence[str], dimensions: int) -> Tagger:
-    count = len(predicates)
-    joined = Tagger(np.zeros((count, dimensions), np.float32), np.full(count, -30.0), np.zeros(count))
+    joined = Tagger.blank(len(predicates), dimensions)
     for student, columns in _speaking_for(students, predicates):
         places = np.array(columns)
         for name, values in arrays(student.arrays).items():

@@ -26,19 +26,19 @@ LISTS = re.compile(
 )
 
 
-def _stems(phrase: str) -> list[str]:
+def stems(phrase: str) -> list[str]:
     return [re.sub(r"ies$", "y", word).removesuffix("s") for word in re.findall(r"[\w/+#]+", phrase.casefold())]
 
 
 def key(name: str) -> str:
     """The same for names that differ only in case, articles, plurals or word order."""
-    return " ".join(sorted(stem for stem in _stems(name) if stem not in ("a", "an", "the", "of")))
+    return " ".join(sorted(stem for stem in stems(name) if stem not in ("a", "an", "the", "of")))
 
 
 def says_nothing(name: str, aspect: str) -> bool:
     """True of "other", "various issues", and of the aspect given back as an answer."""
-    empty = {*_stems(f"{EMPTY_WORDS} {aspect}"), "and", "or", "not", "no", "a", "the", "of"}
-    return empty.issuperset(_stems(name))
+    empty = {*stems(f"{EMPTY_WORDS} {aspect}"), "and", "or", "not", "no", "a", "the", "of"}
+    return empty.issuperset(stems(name))
 
 
 def only_appraises(name: str, granted: str) -> bool:
@@ -48,18 +48,18 @@ def only_appraises(name: str, granted: str) -> bool:
 
 def listed_in(goal: str) -> set[str]:
     """The stems of the values that a goal names."""
-    return {stem for match in LISTS.finditer(goal) for stem in _stems(match[1] or match[2])}
+    return {stem for match in LISTS.finditer(goal) for stem in stems(match[1] or match[2])}
 
 
 def content_words(goal: str) -> list[str]:
     """The words for what a goal takes for granted."""
-    skipped = {*GRAMMAR_WORDS.split(), *_stems(GRAMMAR_WORDS), *listed_in(goal)}
-    return list(dict.fromkeys(stem for stem in _stems(goal) if len(stem) > 2 and stem not in skipped))
+    skipped = {*GRAMMAR_WORDS.split(), *stems(GRAMMAR_WORDS), *listed_in(goal)}
+    return list(dict.fromkeys(stem for stem in stems(goal) if len(stem) > 2 and stem not in skipped))
 
 
-def without(name: str, stems: list[str]) -> str:
+def without(name: str, words: list[str]) -> str:
     """A name less some words, unless it has no others."""
-    return " ".join(word for word in name.split() if key(word) not in stems) or name
+    return " ".join(word for word in name.split() if key(word) not in words) or name
 
 
 def parse(reply: str, *, cut_off: bool, limit: int) -> list[str]:

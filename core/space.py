@@ -1,13 +1,16 @@
 """Texts as vectors: what they mean, and which words they use."""
 
+import re
+from collections import defaultdict
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 
+from . import names
 from .basis import FIT_TEXTS, Basis, shifted
 from .corpus import Corpus, Floats, Ints, unit
 
@@ -79,16 +82,35 @@ class Space:
     def features(self) -> Floats:
         return shifted(self.basis(self.corpus.texts, self.embeddings), self.origin)
 
-    def closest_chunks(self, text: int, vector: Floats) -> list[tuple[int, int]]:
-        """The spans of a text most likely to speak of `vector`: one, and a few more as the text grows."""
+    def mentions(self, name: str) -> Ints:
+        """The chunks that hold every word of a name. An embedding can miss one short word, such as "tin"."""
+        found = [self._chunks_by_stem.get(stem, np.empty(0, int)) for stem in names.key(name).split()]
+        return reduce(np.intersect1d, found) if found else np.empty(0, int)
+
+    @cached_property
+    def _chunks_by_stem(self) -> dict[str, Ints]:
+        by_word, by_stem = defaultdict(list), defaultdict(list)
+        for number, chunk in enumerate(self.corpus.chunks()):
+            for word in set(re.findall(r"\w+", chunk.casefold())):
+                by_word[word].append(number)
+        for word, chunks in by_word.items():
+            by_stem[names.key(word)] += chunks
+        return {stem: np.unique(chunks) for stem, chunks in by_stem.items()}
+
+    def best_chunks(self, text: int, scores: Floats) -> list[tuple[int, int]]:
+        """The spans of a text's highest-scoring chunks: one, and a few more as the text grows."""
         spans = self.corpus.spans[text]
-        count = max(1, int(np.log2(len(spans))) - 1)
+        return [spans[i] for i in np.argsort(-scores, kind="stable")[: max(1, int(np.log2(len(spans))) - 1)]]
+
+    def closest_chunks(self, text: int, vector: Floats) -> list[tuple[int, int]]:
+        """The spans of a text most likely to speak of `vector`."""
+        spans = self.corpus.spans[text]
         if len(spans) == 1:
             return spans
         first = self.corpus.first_chunk[text]
         closeness = self.chunk_vectors[first : first + len(spans)] @ vector
         closeness[0] += LEAD_BONUS
-        return [spans[i] for i in np.argsort(-closeness, kind="stable")[:count]]
+        return self.best_chunks(text, closeness)
 
     def groups(self, texts: Ints, count: int, seed: int) -> list[Group]:
         """k-means groups of `texts`, largest first."""

@@ -2,82 +2,100 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import expit
 
 from .corpus import Flags, Floats, Ints
 from .space import Space
+from .taxonomy import Candidate
 
 NEAREST_CHUNKS = 12  # Those nearest a name show how this corpus words it.
 # Before any verdict, a chunk is even odds when it is this many deviations nearer the label than most.
 PRIOR_DEVIATIONS = 2.7
 PRIOR_SLOPE = 2.0
+PRIOR_LITERAL, MENTION_COSINE = 3.0, 0.2  # What holding the name itself is worth, in log-odds and in closeness.
 # How far verdicts may move each part of the score, as variances in log-odds.
-OFFSET_VARIANCE, SLOPE_VARIANCE, DIRECTION_VARIANCE = 9.0, 0.05, 20.0
-CUT_DEPTH = 6.0  # A label's cut-off lies this far below its best verdicts,
-LOWEST_CUT = -2.0  # but between this and even odds.
-TEXTS_A_BLOCK = 4096
+OFFSET_VARIANCE, SLOPE_VARIANCE, LITERAL_VARIANCE, DIRECTION_VARIANCE = 9.0, 0.05, 4.0, 20.0
+CUT_DEPTH = 5.0  # A label's cut-off lies this far below its best verdicts, in log-odds,
+CUT_RANGE = (-1.0, 1.0)  # and within these.
 SAMPLED_CHUNKS = 20_000
 
 
 @dataclass(frozen=True)
 class Tagger:
-    """`cuts` are the judge's log-odds above which each label holds."""
+    """`literal` is what a chunk gains by holding a label's name, and `cuts` the judge's log-odds above which it holds."""
 
+    names: NDArray[np.str_]
     weights: Floats
     offsets: Floats
+    literal: Floats
     cuts: Floats
 
     @classmethod
-    def untaught(cls, space: Space, names: Floats, origins: Sequence[Sequence[int]]) -> Self:
-        """From the labels' names, and the texts that each was proposed from."""
-        mean = space.passages.mean(0)
+    def blank(cls, count: int, dimensions: int) -> Self:
+        """One that gives no text any label."""
+        weights = np.zeros((count, dimensions), np.float32)
+        return cls(np.full(count, "", "U500"), weights, np.full(count, -30.0), np.zeros(count), np.zeros(count))
+
+    @classmethod
+    def untaught(cls, space: Space, labels: Sequence[Candidate], vectors: Floats) -> Self:
+        """From the labels' names and their `vectors`, and the texts that each was proposed from."""
+        mean, count = space.passages.mean(0), len(labels)
         some = space.passages[:: 1 + len(space.passages) // SAMPLED_CHUNKS] - mean
         directions = []
-        for name, texts in zip(names, origins, strict=True):
-            nearest = np.argsort(-(space.passages @ name), kind="stable")[: min(NEAREST_CHUNKS, 1 + len(some) // 10)]
-            usage = np.vstack([space.passages[nearest], space.embeddings[list(texts)]]).mean(0) - mean
+        for label, name in zip(labels, vectors, strict=True):
+            closeness = space.passages @ name
+            closeness[space.mentions(label.name)] += MENTION_COSINE
+            nearest = np.argsort(-closeness, kind="stable")[: min(NEAREST_CHUNKS, 1 + len(some) // 10)]
+            usage = np.vstack([space.passages[nearest], space.embeddings[label.origins]]).mean(0) - mean
             directions.append(sum(part / (np.std(some @ part) + 1e-6) for part in (name, usage)) * PRIOR_SLOPE / 2)
-        weights = np.array(directions, dtype=np.float32).reshape(len(names), len(mean))
-        return cls(weights, -weights @ mean - PRIOR_SLOPE * PRIOR_DEVIATIONS, np.zeros(len(names)))
+        weights = np.array(directions, dtype=np.float32).reshape(count, len(mean))
+        offsets, names = -weights @ mean - PRIOR_SLOPE * PRIOR_DEVIATIONS, np.array([label.name for label in labels])
+        return cls(names, weights, offsets, np.full(count, PRIOR_LITERAL), np.zeros(count))
 
     def taught(self, space: Space, lessons: Sequence[tuple[Ints, Flags]], cuts: Floats) -> Self:
         """Moved toward each label's judged texts and their answers: logistic regression with this as its prior."""
-        weights, offsets, mean = self.weights.copy(), self.offsets.copy(), space.passages.mean(0)
+        weights, offsets, literal, mean = (
+            self.weights.copy(),
+            self.offsets.copy(),
+            self.literal.copy(),
+            space.passages.mean(0),
+        )
         for label, (texts, answers) in enumerate(lessons):
             if not len(texts):
                 continue
-            read = space.passages[[self.best_chunk(space, text, label) for text in texts.tolist()]]
-            prior, centred = read @ self.weights[label] + self.offsets[label], read - mean
+            scores = self.of_chunks(space, label)
+            edges = [slice(*space.corpus.first_chunk[text : text + 2]) for text in texts.tolist()]
+            read = np.array([edge.start + scores[edge].argmax() for edge in edges])
+            prior, centred = scores[read], space.passages[read] - mean
+            named = np.isin(read, space.mentions(self.names[label])).astype(float)
             kernel = (
-                OFFSET_VARIANCE + SLOPE_VARIANCE * np.outer(prior, prior) + DIRECTION_VARIANCE * centred @ centred.T
+                OFFSET_VARIANCE + SLOPE_VARIANCE * np.outer(prior, prior) + LITERAL_VARIANCE * np.outer(named, named)
             )
-            pulls = _dual(kernel, prior, answers)
+            pulls = _dual(kernel + DIRECTION_VARIANCE * centred @ centred.T, prior, answers)
             stretch, turn = SLOPE_VARIANCE * pulls @ prior, DIRECTION_VARIANCE * pulls @ centred
             weights[label] += stretch * self.weights[label] + turn
+            literal[label] += stretch * self.literal[label] + LITERAL_VARIANCE * pulls @ named
             offsets[label] += stretch * self.offsets[label] - turn @ mean + OFFSET_VARIANCE * pulls.sum()
-        return type(self)(weights, offsets, cuts)
+        return type(self)(self.names, weights, offsets, literal, cuts)
+
+    def of_chunks(self, space: Space, label: int) -> Floats:
+        """Every chunk's log-odds for one label."""
+        scores = (space.passages @ self.weights[label] + self.offsets[label]).astype(np.float32)
+        scores[space.mentions(self.names[label])] += self.literal[label]
+        return scores
 
     def __call__(self, space: Space) -> Floats:
         """Texts by labels: the log-odds of each text's best chunk."""
-        first, blocks = space.corpus.first_chunk, []
-        for start in range(0, len(space.corpus), TEXTS_A_BLOCK):
-            edges = first[start : start + TEXTS_A_BLOCK + 1]
-            scores = space.passages[edges[0] : edges[-1]] @ self.weights.T + self.offsets
-            blocks.append(np.maximum.reduceat(scores, edges[:-1] - edges[0]))
-        return np.concatenate(blocks).astype(np.float32)
+        starts = space.corpus.first_chunk[:-1]
+        return np.stack(
+            [np.maximum.reduceat(self.of_chunks(space, label), starts) for label in range(len(self.names))], 1
+        )
 
-    def of_chunks(self, space: Space, text: int, labels: Sequence[int]) -> Floats:
-        """One text's chunks by `labels`."""
-        chunks = slice(*space.corpus.first_chunk[text : text + 2])
-        return space.passages[chunks] @ self.weights[list(labels)].T + self.offsets[list(labels)]
-
-    def best_chunk(self, space: Space, text: int, label: int) -> int:
-        return int(space.corpus.first_chunk[text] + self.of_chunks(space, text, [label]).argmax())
-
-    def arrays(self) -> dict[str, Floats]:
+    def arrays(self) -> dict[str, Any]:
         return vars(self)
 
 
@@ -98,7 +116,7 @@ def _dual(kernel: Floats, prior: Floats, answers: Flags) -> Floats:
 def cut_off(scores: Floats, threshold: float) -> float:
     """The judge scores a broad or oddly worded label low even on its best texts, so each has its own bar."""
     best = np.sort(scores[~np.isnan(scores)])[-3:]
-    return max(threshold, float(np.clip(best.mean() - CUT_DEPTH, LOWEST_CUT, 0))) if len(best) else 0.0
+    return max(threshold, float(np.clip(best.mean() - CUT_DEPTH, *CUT_RANGE))) if len(best) else 0.0
 
 
 def by_rank(ballots: Sequence[Floats]) -> Ints:

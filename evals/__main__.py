@@ -1,6 +1,8 @@
-"""python -m goalsort.evals FOLDER"""
+"""python -m goalsort.evals [quality] FOLDER | planted | new-theme | chat"""
 
 import json
+import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,44 +11,103 @@ import typer
 from ..api.discover import discover
 from ..app import terminal
 from ..app.cli import main
-from . import cost, peer, quality
-from .tasks import read_tasks
+from . import chat, cost, peer, quality, tags, tree, trials
+from .tasks import Task, read_corpus, read_tasks
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, no_args_is_help=True)
+
+Folder = Annotated[Path, typer.Argument(help="Holds tasks.json and the corpora.")]
+Cache = Annotated[Path | None, typer.Option(help="Reuse models' answers. Seconds then mean nothing.")]
+Line = dict[str, object]
 
 
-@app.command()
+@app.command("quality")
 def evaluate(
-    folder: Annotated[Path, typer.Argument(help="Holds tasks.json and the corpora.")],
-    task: Annotated[list[str] | None, typer.Option(help="Run only these. Default: every single-label task.")] = None,
+    folder: Folder,
+    task: Annotated[list[str] | None, typer.Option(help="Tasks, or kinds of task. Default: single_label.")] = None,
     seed: int = 0,
     find_k: Annotated[bool, typer.Option("--find-k", help="Do not give K.")] = False,
     assign_all: Annotated[bool, typer.Option(help="On tasks with classes, label every row.")] = True,
     unrelated: Annotated[list[str] | None, typer.Option(help="Mix in 10% of rows from these tasks.")] = None,
     time_peer: Annotated[bool, typer.Option("--peer", help="Also time the paper's method.")] = False,
     hosted_cost: Annotated[bool, typer.Option("--hosted-cost", help="Count a loopback judge's tokens.")] = False,
+    chunking: Annotated[bool, typer.Option(help="On multi-label tasks, split texts into chunks.")] = True,
+    bertopic: Annotated[bool, typer.Option("--bertopic", help="On multi-label tasks, score BERTopic.")] = False,
     llm: str | None = None,
     assigner: str | None = None,
-    cache: Annotated[Path | None, typer.Option(help="Reuse models' answers. Seconds then mean nothing.")] = None,
+    cache: Cache = None,
     out: Annotated[Path | None, typer.Option(help="Keep each run in a folder under this one.")] = None,
 ) -> None:
-    """Score goalsort on public corpora, beside embedding and k-means. Prints a Markdown table."""
+    """Score goalsort on public corpora, beside its peers. Prints a Markdown table."""
+
+    def measure(chosen: Task, options: Any) -> list[Line]:
+        if chosen.kind == "multi_label":
+            return tags.measure_tags(chosen, chunking=chunking, bertopic=bertopic, **options)
+        if chosen.kind == "tree":
+            return tree.measure_tree(chosen, **options)
+        if hosted_cost:
+            return [cost.hosted_cost(chosen, cache)]
+        if unrelated:
+            return [quality.with_unrelated(chosen, read_tasks(folder, unrelated), **options)]
+        options |= {"k": None if find_k else chosen.k, "assign_all": assign_all and bool(chosen.gold)}
+        result = discover(chosen.texts(), chosen.goal, **options)
+        typer.echo(json.dumps({c.name: c.count for c in result.taxonomy.categories}), err=True)
+        return [quality.measure(chosen, result, cache) | (peer.one_round(chosen) if time_peer else {})]
+
+    with terminal.live_progress() as progress:
+        options = {"seed": seed, "llm": llm, "assigner": assigner, "cache": cache, "progress": progress}
+        _table(
+            line for one in read_tasks(folder, task) for line in measure(one, options | {"out": out and out / one.name})
+        )
+
+
+@app.command()
+def planted(
+    folder: Folder,
+    base: Annotated[str, typer.Option(help="The corpus to plant in.")],
+    source: Annotated[str, typer.Option(help="CORPUS:COLUMN that the themes come from.")],
+    theme: Annotated[list[str], typer.Option(help="A class to plant. Each is one try.")],
+    goal: Annotated[str, typer.Option()],
+    cache: Cache = None,
+) -> None:
+    """Is a theme in 1% of 3,000 texts found?"""
+    corpus, _, column = source.partition(":")
+    texts, rows = [str(row["text"]) for row in read_corpus(folder, base)], read_corpus(folder, corpus)
+    _table(
+        {"theme": one}
+        | trials.planted_theme(texts, [str(r["text"]) for r in rows if r[column] == one], goal, cache=cache)
+        for one in theme
+    )
+
+
+@app.command()
+def new_theme(
+    folder: Folder,
+    task: Annotated[str, typer.Option(help="The single-label task to build on.")],
+    later: Annotated[str, typer.Option(help="The corpus of unseen rows, with the same gold column.")],
+    withhold: Annotated[list[str], typer.Option(help="A class that the first run does not see.")],
+    cache: Cache = None,
+) -> None:
+    """Does `apply --discover` report a withheld theme, and nothing else?"""
+    (chosen,) = read_tasks(folder, [task])
+    _table(
+        trials.new_theme(
+            chosen.read(), read_corpus(folder, later), str(chosen.gold), withhold, chosen.goal, cache=cache
+        )
+    )
+
+
+@app.command("chat")
+def requests(cache: Cache = None) -> None:
+    """Does the chat understand plain requests?"""
+    _table(chat.accuracy(half, cache) for half in ("tuning", "held_out"))
+
+
+def _table(measured: Iterable[Line]) -> None:
     lines = []
-    for chosen in read_tasks(folder, task):
-        with terminal.live_progress() as progress:
-            options: Any = {"seed": seed, "llm": llm, "assigner": assigner, "cache": cache, "progress": progress}
-            options["out"] = out and out / chosen.name
-            if hosted_cost:
-                line = cost.hosted_cost(chosen, cache)
-            elif unrelated:
-                line = quality.with_unrelated(chosen, read_tasks(folder, unrelated), **options)
-            else:
-                options |= {"k": None if find_k else chosen.k, "assign_all": assign_all and bool(chosen.gold)}
-                result = discover(chosen.texts(), chosen.goal, **options)
-                line = quality.measure(chosen, result, cache)
-                typer.echo(json.dumps({c.name: c.count for c in result.taxonomy.categories}), err=True)
-        lines.append(line | (peer.one_round(chosen) if time_peer else {}))
-        typer.echo(json.dumps(lines[-1]), err=True)
+    for line in measured:
+        lines.append(line)
+        typer.echo(json.dumps(line), err=True)
     columns = list(dict.fromkeys(column for line in lines for column in line))
     for cells in (columns, ["---"] * len(columns), *([_cell(line.get(c)) for c in columns] for line in lines)):
         typer.echo(f"| {' | '.join(cells)} |")
@@ -57,4 +118,6 @@ def _cell(value: object) -> str:
 
 
 if __name__ == "__main__":
+    if sys.argv[1:] and Path(sys.argv[1]).is_dir():
+        sys.argv.insert(1, "quality")
     main(app)

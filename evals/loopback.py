@@ -29,6 +29,13 @@ class Oracle:
         if "wanted" in asked:
             seen = {name for text in asked["texts"] for name in self.classes_of(text)}
             return {"categories": [self.category(name) for name in self.names if name in seen][: asked["wanted"]]}
+        if "request" in asked:
+            return {"action": "unclear", "categories": [], "row": 0, "name": "", "parts": [], "k": 0, "goal": ""}
+        if "chunks" in asked:
+            return {"texts": [{"id": t["id"], "keyphrases": list(self.classes_of(t["text"]))} for t in asked["chunks"]]}
+        if "pairs" in asked:
+            pairs = [{"id": pair["id"], "same": False} for pair in asked["pairs"]]
+            return {"pairs": pairs, "compounds": [{"id": one["id"], "parts": []} for one in asked["compounds"]]}
         if "predicates" in asked:
             return {"verdicts": [{"id": t["id"], "true": self._true(t, asked["predicates"])} for t in asked["texts"]]}
         if "texts" in asked:

@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import Any, Literal, get_args
 
 from pydantic import BaseModel
 
@@ -9,33 +10,44 @@ from ..core.errors import InputError
 from ..core.table import Row
 from ..stores.readers import read_rows, read_text
 
+Kind = Literal["single_label", "open_ended", "multi_label", "tree"]
+
 
 class Task(BaseModel):
+    """A tree's `gold` names a column for each level."""
+
     folder: Path
+    kind: Kind
     name: str
     corpus: str
     rows: int | None = None
-    gold: str | None
+    gold: str | list[str] | None
     goal: str
-    k: int | None
+    k: int | None = None
+    depth: int = 1
     floor: float | None = None
 
     def read(self) -> list[Row]:
-        return read_rows(self.folder / f"{self.corpus}.jsonl")[: self.rows]
+        return read_corpus(self.folder, self.corpus)[: self.rows]
 
     def texts(self) -> list[str]:
         """All that the product is given, beside the goal."""
         return [str(row["text"]) for row in self.read()]
 
-    def truth(self) -> list[str]:
-        return [str(row[self.gold or ""]) for row in self.read()]
+    def truth(self, level: int = 0) -> list[Any]:
+        column = self.gold[level] if isinstance(self.gold, list) else self.gold
+        return [row[column or ""] for row in self.read()]
+
+
+def read_corpus(folder: Path, name: str) -> list[Row]:
+    return read_rows(folder / f"{name}.jsonl")
 
 
 def read_tasks(folder: Path, names: list[str] | None) -> list[Task]:
-    """The named single-label or open-ended tasks, or else every single-label one."""
+    """The tasks with these names or of these kinds, or else every single-label one."""
     listed = json.loads(read_text(folder / "tasks.json"))
-    kinds = ("single_label", "open_ended") if names else ("single_label",)
-    tasks = {entry["name"]: Task(folder=folder, **entry) for kind in kinds for entry in listed.get(kind, [])}
-    if unknown := set(names or ()) - tasks.keys():
-        raise InputError(f"There is no task {min(unknown)!r}. The tasks are: {', '.join(tasks)}.")
-    return [tasks[name] for name in names or tasks]
+    tasks = [Task(folder=folder, kind=kind, **entry) for kind in get_args(Kind) for entry in listed.get(kind, [])]
+    chosen = {name: [task for task in tasks if name in (task.name, task.kind)] for name in names or ["single_label"]}
+    if unknown := [name for name, found in chosen.items() if not found]:
+        raise InputError(f"There is no task {unknown[0]!r}. The tasks are: {', '.join(task.name for task in tasks)}.")
+    return [task for found in chosen.values() for task in found]

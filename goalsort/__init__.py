@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from .api.apply import apply
     from .api.discover import discover
     from .api.estimate import estimate
+    from .api.judge import judge
     from .api.result import Result, load
     from .app.tools import make_tools
     from .core.errors import GoalsortError, InputError
@@ -21,6 +22,7 @@ __all__ = [
     "build_graph",
     "discover",
     "estimate",
+    "judge",
     "load",
     "make_tools",
 ]
@@ -32,6 +34,7 @@ _HOMES = {
     "make_tools": "app.tools",
     "discover": "api.discover",
     "estimate": "api.estimate",
+    "judge": "api.judge",
     "load": "api.result",
     "Result": "api.result",
     "GoalsortError": "core.errors",

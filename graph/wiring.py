@@ -11,18 +11,21 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
+from langchain_core.runnables.config import var_child_runnable_config
 from langgraph.graph import END, START, StateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import Send, interrupt
 
+from ..core.errors import InputError
 from ..core.progress import Progress
+from ..core.review import Review
 from ..core.search import Search
 from ..models.access import Access
 from ..nodes.assign import assign
 from ..nodes.plan import plan
 from ..nodes.propose import propose
 from ..nodes.recurse import next_branch
-from ..nodes.review import Review, draft_of, take_review
+from ..nodes.review import draft_of, take_review
 from ..nodes.revise import revise, worth_revising
 from ..nodes.scope import Scope
 from ..nodes.select import select
@@ -78,6 +81,16 @@ def build(opener: Opener = open_run) -> StateGraph[State, Context, Input, State]
     return graph
 
 
+@contextmanager
+def standalone() -> Iterator[None]:
+    """An operation may be called from a node of some other graph. It is no subgraph of that one, and has its own store."""
+    outer = var_child_runnable_config.set(None)
+    try:
+        yield
+    finally:
+        var_child_runnable_config.reset(outer)
+
+
 def _after_plan(state: State) -> Literal["propose", "recurse"]:
     """A finished run that is asked for more depth goes straight to its branches."""
     return "recurse" if state["converged"] else "propose"
@@ -113,8 +126,14 @@ def _advance(stage: Callable[[Scope, Search], None], run: Run, state: State) -> 
 
 def _review(run: Run, state: State) -> dict[str, object]:
     search = run.database.search(run.scope().key, state["step"])
-    answer = interrupt(draft_of(run.scope(), search).model_dump())
-    return _advance(partial(take_review, review=Review.of(answer)), run, state)
+    draft, problem = draft_of(run.scope(), search), {}
+    while True:
+        try:
+            review = Review.of(interrupt(draft.model_dump() | problem), draft)
+        except InputError as error:  # An answer is kept with the thread, so a bad one has to be asked for again.
+            problem = {"error": str(error)}
+        else:
+            return _advance(partial(take_review, review=review), run, state)
 
 
 def _commit(run: Run, state: State) -> dict[str, object]:

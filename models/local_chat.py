@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import torch
@@ -68,28 +68,42 @@ class LocalChat(BaseChatModel):
             for prompt, reply in zip(prompts, replies, strict=True)
         ]
 
-    def likelihoods(self, prompt: LanguageModelInput, endings: Sequence[str]) -> list[float]:
-        """The log-probability that the reply goes on with each ending."""
+    def likelihoods(self, prompt: LanguageModelInput, endings: Sequence[str], lead: str = "") -> list[float]:
+        """The log-probability that the reply, having gone on with `lead`, goes on with each ending."""
         model, tokenizer = _load(self.model)
         opening = _tokens(tokenizer, self._convert_input(prompt).to_messages())
         options = {"add_special_tokens": False, "split_special_tokens": True}
-        return _score(model, opening, tokenizer(list(endings), **options).input_ids)
+        begun = [opening[-1], *tokenizer(lead, **options).input_ids]
+        return _score(
+            model, _read(self.model, tuple(opening[:-1])), begun, tokenizer(list(endings), **options).input_ids
+        )
+
+
+@lru_cache(maxsize=2)
+@torch.inference_mode()
+def _read(name: str, opening: tuple[int, ...]) -> Any:
+    """The attention cache of an opening that many calls share."""
+    model, past = _load(name)[0], transformers.DynamicCache()
+    model.base_model(torch.tensor([opening], device=model.device), cache=past)
+    return past
 
 
 @torch.inference_mode()
-def _score(model: Any, opening: list[int], endings: list[list[int]]) -> list[float]:
-    shared = transformers.DynamicCache()
-    model.base_model(torch.tensor([opening[:-1]], device=model.device), cache=shared)
-    scores = [0.0] * len(endings)
+def _score(model: Any, opening: Any, begun: list[int], endings: list[list[int]]) -> list[float]:
+    shared = copy.deepcopy(opening)
+    read = model.base_model(torch.tensor([begun], device=model.device), cache=shared).last_hidden_state
+    first = model.get_output_embeddings()(read[0, -1:])[0].float().log_softmax(-1)
+    scores = first[[ending[0] for ending in endings]].tolist()
+    longer = [index for index, ending in enumerate(endings) if len(ending) > 1]
     # Each ending in a batch holds its own copy of the opening's attention cache.
-    for batch in hardware.by_length([len(opening) + len(ending) for ending in endings], SCORED_TOKENS):
-        width, past = max(len(endings[index]) for index in batch), copy.deepcopy(shared)
+    for places in hardware.by_length([shared.get_seq_length() + len(endings[i]) for i in longer], SCORED_TOKENS):
+        batch, past = [longer[place] for place in places], copy.deepcopy(shared)
+        width = max(len(endings[index]) for index in batch)
         past.batch_repeat_interleave(len(batch))
-        rows = [[opening[-1], *endings[index], *[0] * width][: width + 1] for index in batch]
-        tokens = torch.tensor(rows, device=model.device)
+        tokens = torch.tensor([[*endings[index], *[0] * width][:width] for index in batch], device=model.device)
         each = model(tokens[:, :-1], cache=past).logits.float().log_softmax(-1).gather(-1, tokens[:, 1:, None])
         for index, row in zip(batch, each[..., 0].tolist(), strict=True):
-            scores[index] = sum(row[: len(endings[index])])
+            scores[index] += sum(row[: len(endings[index]) - 1])
     return scores
 
 

@@ -49,20 +49,20 @@ def fit_for_tags(scope: Scope, plan: Plan, candidates: list[Candidate]) -> list[
         return candidates
     scope.step("propose", "checking labels against the goal")
     phrases = [candidate.name for candidate in candidates]
-    keep = ~restates_goal(scope, plan, phrases)
+    keep = ~restates_goal(scope, plan, phrases, RESTATES_ASPECT)
     proper = np.array([not phrase.islower() for phrase in phrases])
     keep[proper] &= scope.is_true("This is a brand name.", np.array(phrases)[proper].tolist()) < 0
     return [candidate for candidate, passed in zip(candidates, keep, strict=True) if passed]
 
 
-def restates_goal(scope: Scope, plan: Plan, phrases: list[str]) -> Flags:
+def restates_goal(scope: Scope, plan: Plan, phrases: list[str], synonym: float = SYNONYM) -> Flags:
     """What a goal takes for granted holds every text: "teacher", "bad product". The values it lists do not."""
     goal = scope.goal
     listed, granted = names.listed_in(goal), names.content_words(goal)
     vectors = scope.name_vectors([plan.aspect, *granted, *phrases])
     alike = vectors[1 + len(granted) :] @ vectors[: 1 + len(granted)].T
     one_word = np.array([" " not in phrase for phrase in phrases])
-    restates = (alike[:, 0] >= RESTATES_ASPECT) | (one_word & np.any(alike[:, 1:] >= SYNONYM, axis=1))
+    restates = (alike[:, 0] >= RESTATES_ASPECT) | (one_word & np.any(alike[:, 1:] >= synonym, axis=1))
     restates |= np.array([names.only_appraises(phrase, " ".join(granted)) for phrase in phrases])
     return restates & ~np.array([set(names.key(phrase).split()) <= listed for phrase in phrases])
 

@@ -18,6 +18,7 @@ from .scope import Scope
 WAVE = 24  # Chunks read between two looks at whether new phrases still appear.
 FEWEST_NEW = 0.3  # New phrases for each chunk of a wave, under which the sample has stopped teaching.
 CHUNKS_A_LABEL = {"first": 0.8, "tail": 1.6, "strong": 4.0}  # A strong model reads forty in one call.
+LEAST_NEED = 0.6  # Of the best-explained chunk that is revisited, against the worst.
 HEAD_REACH, TAIL_REACH = 40, 8
 
 
@@ -26,7 +27,8 @@ def gather(scope: Scope, search: Search, room: int) -> None:
     rate = CHUNKS_A_LABEL["strong" if scope.roles.strong else "tail" if search.rounds else "first"]
     wave = ceil(WAVE * scope.effort) * (5 if scope.roles.strong else 1)
     reach = TAIL_REACH if search.rounds else HEAD_REACH
-    chunks = spokesmen(scope.space, np.array(search.focus), search.read, max(wave, round(rate * room)), reach)
+    needs = np.linspace(1, LEAST_NEED if search.rounds else 1, len(search.focus))
+    chunks = spokesmen(scope.space, np.array(search.focus), search.read, max(wave, round(rate * room)), reach, needs)
     for start in range(0, len(chunks), wave):
         some, known = chunks[start : start + wave], len(search.keyphrases)
         message = f"reading keyphrases from chunks ({start + len(some)} of at most {len(chunks)})"

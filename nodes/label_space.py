@@ -19,14 +19,15 @@ from .scope import Scope
 
 SAME = 0.86  # The cosine at which two phrases are one label.
 BORDERLINE = 0.76  # From here up to that, the proposer is asked.
-UNLIKE = 0.72  # A phrase from the tail is no nearer than this to any label.
+UNLIKE = 0.8  # A phrase from the tail is no nearer than this to any label.
 NEIGHBOURS = 8
 CENTRAL_CHUNKS = 3
-TEXTS_A_LABEL = 30
-FEWEST_LABELS = 20
+TEXTS_A_LABEL = 25
+FEWEST_LABELS = 12
 FIRST_ROUND_SHARE = 0.6  # Of the room for labels. The rest is kept for the tail.
-SPARE = 1.25  # Candidates for each place, since the judge turns some down.
+SPARE = 1.15  # Candidates for each place, since the judge turns some down.
 SAME_LOG_ODDS = 0.0
+MOST_MENTIONS = 10  # That a word is used this often shows it recurs; more often may only mean it is common.
 RULINGS_A_CALL = 60
 JOINED = re.compile(r" (and|&|or) |/")
 
@@ -106,7 +107,7 @@ def _clusters(scope: Scope, search: Search) -> list[tuple[Candidate, float]]:
 
 
 def _by_promise(scope: Scope, search: Search, clusters: list[tuple[Candidate, float]]) -> list[Candidate]:
-    """The recurring candidates, best first: often proposed, coarse, and nearer to many texts than other names are."""
+    """The recurring candidates, best first: often proposed, coarse, plain, and the nearest name to many texts."""
     if not clusters:
         return []
     candidates, fineness = [candidate for candidate, _ in clusters], np.array([fine for _, fine in clusters])
@@ -118,7 +119,11 @@ def _by_promise(scope: Scope, search: Search, clusters: list[tuple[Candidate, fl
     else:
         wins = closeness >= np.sort(closeness, axis=1)[:, -min(4, len(candidates)), None]
     votes, support = np.array([candidate.votes for candidate in candidates]), wins.sum(0)
-    promise = np.log(votes) + 0.5 * np.log1p(support) - 0.3 * fineness
+    named = [len(set(scope.corpus.text_of_chunk[scope.space.mentions(c.name)].tolist())) for c in candidates]
+    support = np.maximum(support, np.minimum(named, MOST_MENTIONS))
+    # A long or capitalised name is usually one text's own: a model of product, or a firm.
+    oddness = np.array([0.5 * max(0, c.name.count(" ") - 0.5) + (not c.name.islower()) for c in candidates])
+    promise = np.log(votes) + 0.5 * np.log1p(support) - 0.3 * fineness - oddness
     return [
         candidates[i] for i in np.argsort(-promise, kind="stable") if max(votes[i], support[i]) >= fewest_texts(scope)
     ]

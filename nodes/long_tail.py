@@ -18,6 +18,9 @@ COVERAGE_TEXTS = 100
 COVERAGE_TRIES = 3
 DOMINANT_SHARE = 0.1  # A label that holds more hides the smaller themes inside it.
 FEWEST_DOMINANT = 100
+ASIDE_LOG_ODDS = -4.0  # About what a label set aside counts for. Chunks with no label at all still come first.
+CATCH_ALL_SHARE = 0.6  # Among many labels, one that holds more says nothing.
+MANY_LABELS = 20
 LOWEST_SHARE = 0.4  # Of the chunks, those that the next round looks among.
 MOST_REVISITED = 6000
 
@@ -67,11 +70,14 @@ def select_labels(scope: Scope, search: Search) -> None:
     if active:
         tagging, fewest = restored(scope, search, active, "select"), fewest_texts(scope)
         sizes = tagging.holds().sum(0)
+        most = len(scope.corpus) * (CATCH_ALL_SHARE if len(active) >= MANY_LABELS else 1)
         own = [j for j in active if search.pool[j].source == "user"]
-        winning = [j for c, j in enumerate(active) if sizes[c] >= fewest and _accepted(tagging, c) >= min(fewest, 3)]
+        winning = [
+            j for c, j in enumerate(active) if fewest <= sizes[c] <= most and _accepted(tagging, c) >= min(fewest, 2)
+        ]
         added = [j for j in dict.fromkeys(own + winning) if j not in before][: max(places, len(own))]
         search.selected = [j for j in before if j in own or j in winning] + added
-        search.retired = sorted({*search.retired, *active} - {*search.selected})
+        search.retired = sorted({*search.retired, *active} - {*own, *winning})  # Those with no place yet may get one.
     if search.selected:
         coverage = _coverage(scope, search)
     names = [
@@ -113,18 +119,19 @@ def tail_is_worth_another_round(scope: Scope, search: Search) -> bool:
 
 
 def revise_labels(scope: Scope, search: Search) -> None:
-    """Set the dominant labels aside, and turn to the chunks that the others score lowest."""
+    """Set the dominant labels aside, and turn to the chunks that the others score lowest, the lowest first."""
     if not search.selected:
         return
     tagging, space = restored(scope, search, search.selected, "revise"), scope.space
     dominant = tagging.holds().sum(0) > max(FEWEST_DOMINANT, DOMINANT_SHARE * len(scope.corpus))
     search.set_aside = [j for j, aside in zip(search.selected, dominant, strict=True) if aside]
-    weights, offsets = tagging.tagger.weights[~dominant], tagging.tagger.offsets[~dominant]
-    blocks = np.array_split(space.passages, 1 + len(space.passages) // 20_000)
-    best = np.concatenate([(block @ weights.T + offsets).max(1, initial=-99) for block in blocks])
+    best = np.full(len(space.passages), -np.inf)
+    for label, aside in enumerate(dominant):
+        scores = tagging.tagger.of_chunks(space, label)
+        np.maximum(best, np.minimum(scores, ASIDE_LOG_ODDS + scores / 4) if aside else scores, out=best)
     lowest = np.argsort(best, kind="stable")[: max(200, round(LOWEST_SHARE * len(best)))]
     # Chunks lie in the order of their texts' hashes, so the first are a random sample.
-    search.focus = np.sort(lowest)[:MOST_REVISITED].tolist()
+    search.focus = lowest[lowest <= np.sort(lowest)[:MOST_REVISITED][-1]].tolist()
 
 
 def commit_labels(scope: Scope, search: Search, *, stopped: bool) -> Outcome:

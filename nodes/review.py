@@ -1,53 +1,15 @@
 """Showing the selected categories on the sample, before every text is labelled."""
 
-from typing import Any, Self
-
 import numpy as np
-from pydantic import BaseModel, ConfigDict, ValidationError
 
-from ..core.errors import InputError
 from ..core.names import snippet
+from ..core.review import Draft, DraftCategory, Review
 from ..core.search import Search
-from ..core.settings import explain
 from .long_tail import restored
 from .scope import Scope
 
 QUOTES = 2
 QUOTE_WORDS = 30
-
-
-class DraftCategory(BaseModel):
-    name: str
-    predicate: str
-    count: int
-    quotes: list[str]
-
-
-class Draft(BaseModel):
-    """Counts are of the `texts` sampled."""
-
-    goal: str
-    texts: int
-    uncovered: int
-    categories: list[DraftCategory]
-
-
-class Review(BaseModel):
-    """What to change before labelling, by the categories' names."""
-
-    model_config = ConfigDict(extra="forbid")
-
-    drop: list[str] = []
-    rename: dict[str, str] = {}
-
-    @classmethod
-    def of(cls, answer: Any) -> Self:
-        try:
-            return cls() if answer is True else cls.model_validate(answer)
-        except ValidationError as error:
-            raise InputError(
-                f'Resume with True, or with {{"drop": [name], "rename": {{name: new name}}}}. ({explain(error)})'
-            ) from None
 
 
 def draft_of(scope: Scope, search: Search) -> Draft:
@@ -71,8 +33,6 @@ def draft_of(scope: Scope, search: Search) -> Draft:
 
 def take_review(_: Scope, search: Search, review: Review) -> None:
     selected = {search.pool[j].name: j for j in search.selected}
-    if unknown := sorted({*review.drop, *review.rename} - selected.keys()):
-        raise InputError(f"There is no category {unknown[0]!r}. The categories are: {', '.join(selected)}.")
     for name, new in review.rename.items():
         search.pool[selected[name]].name = new.strip()[:500] or name
     search.selected = [j for name, j in selected.items() if name not in review.drop]

@@ -15,6 +15,8 @@ from ..core.taxonomy import Candidate, Category, Plan
 from ..models.roles import Roles
 from ..stores.keyphrases import Keyphrases, KeyphraseStore
 
+Reads = list[list[tuple[int, int]]]  # For each pair, the spans that the judge reads.
+
 SMALL_CORPUS = 400  # Up to here a sample, the unsure texts and an audit would come to every text anyway.
 EXPECTED_CATEGORIES = 10  # What samples and pools are sized for when K is to be found.
 WITHIN = "\nThis is true of all these texts, so sort them more finely: "
@@ -75,7 +77,7 @@ class Scope:
         return self.roles.name_vectors(list(names), dimensions) if names else np.empty((0, dimensions))
 
     def judge(
-        self, pairs: Sequence[tuple[int, Candidate]], progress: Callable[[int, int], None]
+        self, pairs: Sequence[tuple[int, Candidate]], progress: Callable[[int, int], None], closest: Reads | None = None
     ) -> tuple[Floats, list[tuple[int, int]]]:
         """The log-odds for each (text, candidate), and the span that earned it.
 
@@ -83,7 +85,7 @@ class Scope:
         """
         if not pairs:
             return np.empty(0), []
-        reads = self._spans(pairs)
+        reads = self._spans(pairs, closest)
         passages = [
             (self.corpus.texts[text][start:end], candidate)
             for (text, candidate), spans in zip(pairs, reads, strict=True)
@@ -96,11 +98,13 @@ class Scope:
             [spans[index] for spans, index in zip(reads, best, strict=True)],
         )
 
-    def _spans(self, pairs: Sequence[tuple[int, Candidate]]) -> list[list[tuple[int, int]]]:
+    def _spans(self, pairs: Sequence[tuple[int, Candidate]], closest: Reads | None) -> Reads:
         if self.roles.judge.in_bulk:
             return [self.corpus.pages(text) for text, _ in pairs]
         if self.settings.exhaustive or self.roles.vectors_given:
             return [self.corpus.spans[text] for text, _ in pairs]
+        if closest:
+            return closest
         names = list(dict.fromkeys(candidate.name for _, candidate in pairs))
         vectors = dict(zip(names, self.name_vectors(names), strict=True))
         return [self.space.closest_chunks(text, vectors[candidate.name]) for text, candidate in pairs]

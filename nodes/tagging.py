@@ -29,9 +29,9 @@ class Tagging:
 
     def __init__(self, scope: Scope, labels: list[Candidate], frozen: Tagger | None = None) -> None:
         self.scope, self.labels, self._frozen = scope, labels, frozen
-        names = None if frozen else scope.name_vectors([label.name for label in labels])
-        self._prior = frozen or Tagger.untaught(scope.space, names, [label.origins for label in labels])  # pyright: ignore[reportArgumentType]
-        self.tagger, self.guesses = self._prior, self._prior(scope.space)
+        self._prior = frozen or Tagger.untaught(scope.space, labels, scope.name_vectors([one.name for one in labels]))
+        self._first_guesses = self._prior(scope.space)
+        self.tagger, self.guesses = self._prior, self._first_guesses
         self.verdicts: list[dict[int, float]] = [{} for _ in labels]
         self.audits: list[Audit] = []
         self._spans: dict[tuple[int, int], tuple[int, int]] = {}
@@ -44,21 +44,37 @@ class Tagging:
         for start in range(0, len(fresh), PAIRS_AT_ONCE):
             some = fresh[start : start + PAIRS_AT_ONCE]
             asked = [(text, self.labels[label]) for text, label in some]
-            scores, spans = self.scope.judge(asked, self.scope.step(stage, message))
+            scores, spans = self.scope.judge(asked, self.scope.step(stage, message), self._reads(some))
             for (text, label), score, span in zip(some, scores.tolist(), spans, strict=True):
                 self.verdicts[label][text], self._spans[text, label] = score, span
+
+    def _of_chunks(self, tagger: Tagger, pairs: Iterable[tuple[int, int]]) -> dict[tuple[int, int], Floats]:
+        """For each (text, label), the student's score of each of the text's chunks."""
+        by_label, first, found = defaultdict(list), self.scope.corpus.first_chunk.tolist(), {}
+        for text, label in pairs:
+            by_label[label].append(text)
+        for label, texts in by_label.items():
+            scores = tagger.of_chunks(self.scope.space, label)
+            found |= {(text, label): scores[first[text] : first[text + 1]].copy() for text in texts}
+        return found
+
+    def _reads(self, pairs: list[tuple[int, int]]) -> list[list[tuple[int, int]]]:
+        """The chunks for the judge. They are chosen before any teaching, so that a pair has one verdict."""
+        scores = self._of_chunks(self._prior, pairs)
+        return [self.scope.space.best_chunks(pair[0], scores[pair]) for pair in pairs]
 
     def teach(self) -> None:
         if self._frozen:
             return
         threshold, lessons = self.scope.roles.judge.threshold, []
         cuts = np.array([cut_off(np.array(list(known.values())), threshold) for known in self.verdicts])
-        prior = self._prior(self.scope.space)
         for label, known in enumerate(self.verdicts):
             texts = np.array([text for text, score in known.items() if not np.isnan(score)], dtype=int)
             answers = np.array([known[text] for text in texts.tolist()]) > cuts[label]
             # Of very many, those that the prior had wrong or was unsure of teach the most.
-            telling = np.argsort(np.where(answers, 1, -1) * prior[texts, label], kind="stable")[:MOST_LESSONS]
+            telling = np.argsort(np.where(answers, 1, -1) * self._first_guesses[texts, label], kind="stable")[
+                :MOST_LESSONS
+            ]
             lessons.append((texts[telling], answers[telling]))
         self.tagger = self._prior.taught(self.scope.space, lessons, cuts)
         self.guesses = self.tagger(self.scope.space)
@@ -143,11 +159,13 @@ class Tagging:
         given = [np.flatnonzero(row > 0)[np.argsort(-row[row > 0], kind="stable")].tolist() for row in odds]
         ballots = self._keyphrase_ballots(keyphrases, given)
         read = {text for known in self.verdicts for text in known}
-        decisions = []
-        for text, labels in enumerate(given):
-            closest = int(np.where(odds[text] > 0, -np.inf, odds[text]).argmax())
+        rivals, decisions = np.where(odds > 0, -np.inf, odds).argmax(1).tolist(), []
+        of_chunks = self._of_chunks(
+            self.tagger, ((t, label) for t, own in enumerate(given) for label in (*own, rivals[t]))
+        )
+        for text, (labels, closest) in enumerate(zip(given, rivals, strict=True)):
             labels = labels or ([closest] if at_least_one and not failed[text] else [])
-            scores = self.tagger.of_chunks(self.scope.space, text, [*labels, closest])
+            scores = np.stack([of_chunks[text, label] for label in (*labels, closest)], 1)
             marks = [self._mark(text, label, odds, scores[:, i]) for i, label in enumerate([*labels, closest])]
             rival = marks.pop()
             if len(marks) > 1:

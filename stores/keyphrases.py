@@ -5,7 +5,9 @@ it, because Chroma is not safe between processes.
 """
 
 import shutil
+import sqlite3
 from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -60,15 +62,20 @@ class KeyphraseStore:
 
     def of(self, scope: str) -> Keyphrases:
         if self._collection is None:
-            from chromadb.errors import ChromaError
-
-            try:
-                self._open()
-            except (ChromaError, ValueError):
-                self.close()
-                shutil.rmtree(self._path, ignore_errors=True)
-                self._open()
+            if self._damaged():
+                shutil.rmtree(self._path)
+            self._open()
         return Keyphrases(self._collection, scope)
+
+    def _damaged(self) -> bool:
+        """Asked beforehand, because a client that fails to start cannot be started again in the same process."""
+        if not (file := self._path / "chroma.sqlite3").exists():
+            return False
+        try:
+            with closing(sqlite3.connect(file)) as connection:
+                return connection.execute("PRAGMA quick_check").fetchone() != ("ok",)
+        except sqlite3.DatabaseError:
+            return True
 
     def _open(self) -> None:
         import chromadb

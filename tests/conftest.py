@@ -13,6 +13,8 @@ from world import GOAL, THEMES, WordEmbeddings, oracle, themes_of
 
 import goalsort
 
+KNOWN_WORDS = re.compile("|".join([*THEMES, *(word for words in THEMES.values() for word in words), "garden", "sunny"]))
+
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")
 
@@ -53,7 +55,7 @@ def local(monkeypatch):
         return " | ".join(themes_of(question))
 
     def verdict(text, predicate):
-        return 5.0 if set(themes_of(text)) & set(re.findall("|".join(THEMES), predicate)) else -8.0
+        return 5.0 if any(word in text for word in KNOWN_WORDS.findall(predicate)) else -8.0
 
     fake = SimpleNamespace(reply=reply, verdict=verdict, likelihood=lambda *_: 0.0, pairs=[])
 
@@ -63,8 +65,8 @@ def local(monkeypatch):
         def _call(self, messages, stop=None, run_manager=None, **options):
             return fake.reply(messages[-1].text)
 
-        def likelihoods(self, prompt, endings):
-            return [fake.likelihood(prompt[-2][1], ending) for ending in endings]
+        def likelihoods(self, prompt, endings, lead):
+            return [fake.likelihood(prompt[-2][1], lead + ending) for ending in endings]
 
     class Judge(roles.LocalJudge):
         def __call__(self, pairs, progress):
@@ -75,4 +77,5 @@ def local(monkeypatch):
     monkeypatch.setattr(roles.Roles, "check_judge", lambda _: None)
     monkeypatch.setattr(roles.Roles, "small", property(lambda r: SmallProposer(Proposer(), "fake", r._cache, r.usage)))
     fake.run = lambda texts, goal=GOAL, **options: goalsort.discover(texts, goal, embedder=WordEmbeddings(), **options)
+    fake.load = lambda path: goalsort.load(path, embedder=WordEmbeddings())
     return fake

@@ -1,8 +1,12 @@
 """Reading inputs and writing exports."""
 
 import csv
+import io
 import json
 
+import openpyxl
+import pandas as pd
+import polars as pl
 import pytest
 from goalsort.core.table import Table
 from goalsort.stores.categories import read_categories
@@ -30,6 +34,9 @@ def read(tmp_path, name, data, **options):
         ("a.csv", CLEAN.replace('"\n', '"\r\n').replace("e\n", "e\r\n")),
         ("a.csv", 'id;Message\n007;Café was late, again\nNA;"two\nlines"'),
         ("a.csv", "\n" + CLEAN),
+        ("a.csv", ",\n" + CLEAN),
+        ("a.csv", "sep=,\r\n" + CLEAN),
+        ("a.json", json.dumps({"total": 2, "data": ROWS})),
         ("a.tsv", 'id\tMessage\n007\tCafé was late, again\nNA\t"two\nlines"\n'),
         ("a.jsonl", "\r\n\r\n".join(map(json.dumps, ROWS))),
         ("a.json", json.dumps(ROWS).encode("utf-8-sig")),
@@ -48,12 +55,79 @@ def test_files_as_people_save_them_read_the_same(tmp_path, name, data):
         ("a.csv", 'text\n"never closed\nnext row\n', "quotation mark"),
         ("a.jsonl", '{"text": "a"}\n{"text": \n', "line 2"),
         ("a.json", '{"text": "a"}', "must hold a list"),
+        ("a.xlsx", "x", "not an Excel workbook"),
+        ("a.parquet", "x", "not a Parquet file"),
+        ("a.txt", "id\ttext\n1\tlate\n", "--format tsv"),
+        ("a.csv", "My parcel came three days late and nobody told me.\nRude driver\n", "--header-row 0"),
+        ("a.json", "[" * 500 + "]" * 500, "nested"),
         ("a.pdf", "x", "goalsort reads csv"),
     ],
 )
 def test_an_ambiguous_file_gets_its_cause_named(tmp_path, name, data, message):
     with pytest.raises(InputError, match=message):
         read(tmp_path, name, data)
+
+
+def workbook(path, **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for title, lines in sheets.items():
+        sheet = book.create_sheet(title)
+        for line in lines:
+            sheet.append(line)
+    book.save(path)
+    return book
+
+
+def test_excel_parquet_and_frames_read_the_same(tmp_path):
+    lines = [list(ROWS[0]), *(list(row.values()) for row in ROWS)]
+    book = workbook(tmp_path / "a.xlsx", Data=lines, Blank=[])
+    book["Data"]["A2"], book["Data"]["A2"].number_format = 7, "000"
+    book.save(tmp_path / "a.xlsx")
+    pd.DataFrame(ROWS).to_parquet(tmp_path / "a.parquet")
+    for source in (tmp_path / "a.xlsx", tmp_path / "a.parquet", pd.DataFrame(ROWS), pl.DataFrame(ROWS)):
+        assert read_rows(source) == ROWS
+    workbook(tmp_path / "b.xlsx", Notes=[["x"]], Data=[["Survey"], [], *lines])
+    with pytest.raises(InputError, match="--sheet: 'Notes', 'Data'"):
+        read_rows(tmp_path / "b.xlsx")
+    with pytest.raises(InputError, match="--header-row 3"):
+        read_rows(tmp_path / "b.xlsx", Layout(sheet="data"))
+    assert read_rows(tmp_path / "b.xlsx", Layout(sheet="data", header_row=3)) == ROWS
+
+
+def test_the_flag_that_a_message_names_settles_the_file(tmp_path):
+    table = "id;Message\n1;late\n2;lost\n3;rude\n"
+    with pytest.raises(InputError, match="--header-row 3"):
+        read(tmp_path, "a.csv", "Survey results\n\n" + table)
+    assert read(tmp_path, "a.csv", "Survey results\n\n" + table, header_row=3) == read(tmp_path, "b.csv", table)
+    assert read(tmp_path, "a.csv", "late\nlost\n", header_row=0) == [{"column 1": "late"}, {"column 1": "lost"}]
+    assert read(tmp_path, "a.txt", table.replace(";", "\t"), format="tsv") == read(tmp_path, "b.csv", table)
+
+
+def test_a_folder_gives_a_row_a_file_and_leaves_no_document_out(tmp_path):
+    (tmp_path / "sub").mkdir()
+    for name, data in {
+        "b.txt": "one\r\ntwo".encode("utf-16"),
+        "sub/a.MD": "é".encode(),
+        ".x.txt": b"",
+        "c.png": b"",
+    }.items():
+        (tmp_path / name).write_bytes(data)
+    assert read_rows(tmp_path) == [{"file": "b.txt", "text": "one\ntwo"}, {"file": "sub/a.MD", "text": "é"}]
+    (tmp_path / "d.docx").touch()
+    with pytest.raises(InputError, match=r"d\.docx"):
+        read_rows(tmp_path)
+
+
+def test_standard_input_is_lines_unless_it_may_be_a_table(monkeypatch):
+    def piped(text, **layout):
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(text.encode())))
+        return read_rows("-", Layout(**layout))
+
+    assert piped("late\nlost, again\n") == [{"text": "late"}, {"text": "lost, again"}]
+    assert piped(CLEAN, format="csv") == ROWS
+    with pytest.raises(InputError, match="--format jsonl"):
+        piped("\n".join(map(json.dumps, ROWS)))
 
 
 def test_a_named_encoding_settles_it(tmp_path):

@@ -62,6 +62,7 @@ document.addEventListener("click", (event) => {
   byId("search").value = "";
   search();
   byId("rows").showModal();
+  byId("search").focus();
   byId("rows").scrollTop = 0;
 });
 byId("search").addEventListener("input", search);

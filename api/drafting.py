@@ -1,0 +1,74 @@
+"""A run that is settled step by step: the texts first, then a goal, tried on a sample until the user is content."""
+
+from dataclasses import dataclass
+
+from ..core.corpus import distinct
+from ..core.errors import InputError
+from ..core.intent import Intent
+from ..core.review import Draft
+from ..core.settings import Settings
+from ..core.sorting import Sorting
+from ..core.taxonomy import Category
+from ..stores.folder import RunFolder
+from .job import Batch, refuse_another_run
+from .options import Models
+from .workspace import claimed
+
+NO_GOAL = "(no goal yet)"
+
+
+@dataclass(frozen=True)
+class Drafting:
+    """Each step holds the folder only while it works."""
+
+    folder: RunFolder
+    models: Models
+
+    def take_in(self, batch: Batch) -> None:
+        """Store the texts, unless the folder has them already."""
+        with claimed(self.folder, self.models) as workspace:
+            database = workspace.database
+            if stored := database.fact("identity"):
+                refuse_another_run(self.folder.path, stored, batch.identity())
+            else:
+                database.start(batch.table, batch.identity(), Sorting.blank(Settings(goal=NO_GOAL)))
+            if batch.by:
+                database.note(by=batch.by, exported=False)
+
+    def status(self) -> tuple[Settings, bool]:
+        """The settings so far, and whether every row is labelled."""
+        if not self.folder.database.is_file():
+            raise InputError(f"{self.folder.path} is not a goalsort run folder.")
+        with claimed(self.folder, self.models) as workspace:
+            head = workspace.database.head()
+            return head.settings, head.complete
+
+    def offers(self) -> list[str]:
+        from ..nodes.listener import offers
+
+        with claimed(self.folder, self.models) as workspace, workspace.roles() as roles:
+            return offers(roles, [text for text, _ in distinct(workspace.database.texts())])
+
+    def understand(self, request: str, categories: list[Category]) -> Intent:
+        from ..nodes.listener import understand
+
+        with claimed(self.folder, self.models) as workspace, workspace.roles() as roles:
+            return understand(roles, request, workspace.database.head().settings.goal, categories)
+
+    def draft(self, goal: str, k: int | None) -> Draft:
+        """The categories that a goal gives on the sample. What earlier drafts asked of a model is not asked again."""
+        from .discover import draft
+
+        with claimed(self.folder, self.models) as workspace:
+            if workspace.database.has_result():
+                raise InputError("This run is partly labelled. Say yes to finish it, and then change it.")
+            stored = workspace.database.head().settings.model_dump()
+            settings = Settings.checked(**stored | self.models.specs | {"goal": goal, "k": k})
+            workspace.database.note(head=Sorting.blank(settings).head.model_dump())
+            return draft(workspace)
+
+    def finish(self) -> None:
+        from .discover import finish
+
+        with claimed(self.folder, self.models) as workspace:
+            finish(workspace)

@@ -1,0 +1,4 @@
+# pyright: reportMissingImports=false
+from .app.cli import main
+
+main()
