@@ -1,7 +1,8 @@
 """What a run would cost, worked out without calling a model or writing a file."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from math import ceil
 from typing import Any, Unpack
 
@@ -12,11 +13,13 @@ from ..core.corpus import Corpus
 from ..core.taxonomy import Candidate, Plan
 from ..models.access import GIVEN_VECTORS, KEY_VARIABLES, host_of, provider
 from ..models.tasks import batches
-from ..nodes import cascade, in_context, naming
+from ..nodes import cascade, in_context, naming, recurse
+from ..nodes.label_space import most_labels
 from ..nodes.plan import sample_size
 from ..nodes.propose import pool_size
-from ..nodes.scope import SMALL_CORPUS, expected_categories
-from ..prompts import proposal, verdicts
+from ..nodes.scope import BRANCH_EFFORT, SMALL_CORPUS, expected_categories
+from ..nodes.tagging import SHORTLIST
+from ..prompts import proposal, tagging, verdicts
 from .job import Job, Options
 
 # How far a run goes is not known beforehand. These lie between the least and the most it can do.
@@ -26,6 +29,8 @@ NOVEL_SHARE = 0.17  # Of all proposals, those in one round that repeat no other.
 UNSURE_SHARE = 0.5
 TIED_SHARE = 0.05
 PAIRS_A_CANDIDATE = 45
+PAIRS_A_LABEL = 22
+CHUNKS_A_LABEL = 1.0
 FILLED_SHARE = 0.7  # Of the categories that a call may propose.
 TOKENS_A_PROPOSAL = 45
 TOKENS_A_VERDICT = 9
@@ -70,12 +75,13 @@ def estimate(texts: Any, goal: str, **options: Unpack[Options]) -> Estimate:
     """Calls, tokens, price and time for `discover` with the same arguments, and where the texts would go."""
     job = Job.of(texts, goal, options)
     settings, corpus = job.settings, Corpus.of(job.table.texts, job.settings.chunk_bytes)
-    k = expected_categories(settings, len(corpus))
-    found = k if settings.k else ceil(FOUND_SHARE * k)
-    given = len(settings.categories)
-    candidates = given + (0 if given == settings.k else round(pool_size(k) * (1 + LATER_ROUNDS / 2)))
-    pairs, judging = _judging(job, corpus, sample_size(k), found, candidates)
-    calls = judging + _proposing(job, corpus, k, candidates - given)
+    pairs, calls, branches = _one_scope(job, corpus, 1.0)
+    below = replace(job, settings=settings.model_copy(update={"k": None, "categories": []}))
+    for _ in range(1, settings.depth):
+        branches = min(branches, len(corpus) // (2 * recurse.FEWEST_TEXTS), round(1 / recurse.SMALLEST_SHARE))
+        if branches:
+            more, each, children = _one_scope(below, corpus.within(np.arange(len(corpus) // branches)), BRANCH_EFFORT)
+            pairs, calls, branches = pairs + branches * more, calls + branches * each, branches * children
     hosted = [some for some in calls if provider(some.spec)]
     prices = [_price(job, some) for some in hosted]
     return Estimate(
@@ -95,10 +101,52 @@ def estimate(texts: Any, goal: str, **options: Unpack[Options]) -> Estimate:
     )
 
 
-def _proposing(job: Job, corpus: Corpus, k: int, candidates: int) -> list[Calls]:
+def _one_scope(job: Job, corpus: Corpus, effort: float) -> tuple[float, list[Calls], int]:
+    """Judge pairs, calls, and the categories that it will find."""
+    settings = job.settings
+    if settings.multi_label:
+        return _tagging(job, corpus, effort)
+    k = expected_categories(settings, len(corpus))
+    found, given = k if settings.k else ceil(FOUND_SHARE * k), len(settings.categories)
+    candidates = given + (0 if given == settings.k else round(pool_size(k) * effort**0.5 * (1 + LATER_ROUNDS / 2)))
+    pairs, judging = _judging(job, corpus, sample_size(k, effort), found, candidates, effort)
+    return pairs, judging + _proposing(job, corpus, k, candidates - given, effort), found
+
+
+def _tagging(job: Job, corpus: Corpus, effort: float) -> tuple[float, list[Calls], int]:
+    settings, texts = job.settings, len(corpus)
+    labels = settings.k or most_labels(texts, effort)
+    chunks = corpus.chunks()[: 0 if len(settings.categories) == labels else round(CHUNKS_A_LABEL * labels) + 24]
+    calls = [Calls(settings.llm, len(chunks), len(chunks) * TOKENS_A_SMALL_PROMPT, len(chunks) * 12, len(chunks))]
+    if provider(settings.llm):
+        requests = [tagging.request(settings.goal, batch) for batch in batches(corpus.chunks()[: 3 * len(chunks)])]
+        written = sum(request.max_tokens for request in requests) / 2
+        calls = [Calls(settings.llm, 4 + len(requests), sum(one.tokens for one in requests) + 40 * labels, written, 6)]
+    thorough = settings.exhaustive or texts <= SMALL_CORPUS * effort**1.5
+    pairs = PAIRS_A_LABEL * labels + (
+        texts * (labels if settings.exhaustive else SHORTLIST) if thorough else 250 * effort
+    )
+    if provider(settings.assigner):
+        read = texts if thorough else min(texts, 0.6 * pairs)
+        pairs, calls = read * labels, [*calls, _reading(corpus, settings.assigner, read, labels, 12)]
+    return pairs, calls, labels
+
+
+def _reading(corpus: Corpus, spec: str, count: float, predicates: int, stages: float) -> Calls:
+    some = range(min(len(corpus), 400))
+    pages = [corpus.texts[text][start:end] for text in some for start, end in corpus.pages(text)]
+    requests = [verdicts.request(batch, [TYPICAL] * predicates) for batch in batches(pages)]
+    scale = count / len(some)
+    tokens = scale * sum(request.tokens for request in requests)
+    return Calls(spec, scale * len(requests), tokens, scale * len(pages) * TOKENS_A_VERDICT, stages)
+
+
+def _proposing(job: Job, corpus: Corpus, k: int, candidates: int, effort: float) -> list[Calls]:
     spec = job.settings.llm
     if not provider(spec):
-        count = 2 + (min(len(corpus), naming.KEYPHRASES) * (1 + LATER_ROUNDS / 2) + 2.5 * k if candidates else 0)
+        count = 2 + effort * (
+            min(len(corpus), naming.KEYPHRASES) * (1 + LATER_ROUNDS / 2) + 2.5 * k if candidates else 0
+        )
         return [Calls(spec, count, count * TOKENS_A_SMALL_PROMPT, count * 5, count)]
     wanted, rounds = in_context.wanted_a_call(k), 1 + LATER_ROUNDS if candidates else 0
     count = candidates / wanted if len(corpus) > in_context.TEXTS_A_CALL else rounds
@@ -112,26 +160,21 @@ def _proposing(job: Job, corpus: Corpus, k: int, candidates: int) -> list[Calls]
     ]
 
 
-def _judging(job: Job, corpus: Corpus, sample: int, k: int, candidates: int) -> tuple[float, list[Calls]]:
+def _judging(
+    job: Job, corpus: Corpus, sample: int, k: int, candidates: int, effort: float
+) -> tuple[float, list[Calls]]:
     settings, texts = job.settings, len(corpus)
     in_bulk, sample = bool(provider(settings.assigner)), min(texts, sample)
-    if settings.exhaustive or texts <= SMALL_CORPUS:
+    if settings.exhaustive or texts <= SMALL_CORPUS * effort**1.5:
         unsure, rest, stages = 0.0, texts - sample, 1.0
     else:
-        unsure = min(texts - sample, UNSURE_SHARE * cascade.unsure_budget(texts, k, in_bulk))
+        unsure = min(texts - sample, UNSURE_SHARE * effort**1.5 * cascade.unsure_budget(texts, k, in_bulk))
         rest, stages = (
-            min(texts - sample - unsure, cascade.audit_size(k, in_bulk)),
+            min(texts - sample - unsure, effort**1.5 * cascade.audit_size(k, in_bulk)),
             1 + UNSURE_SHARE * cascade.unsure_rounds(in_bulk),
         )
 
-    def reading(spec: str, count: float, predicates: int, stages: float) -> Calls:
-        some = range(min(texts, 400))
-        pages = [corpus.texts[text][start:end] for text in some for start, end in corpus.pages(text)]
-        requests = [verdicts.request(batch, [TYPICAL] * predicates) for batch in batches(pages)]
-        scale = count / len(some)
-        tokens = scale * sum(request.tokens for request in requests)
-        return Calls(spec, scale * len(requests), tokens, scale * len(pages) * TOKENS_A_VERDICT, stages)
-
+    reading = partial(_reading, corpus)
     committer = settings.assigner if in_bulk else settings.llm
     calls = [reading(committer, TIED_SHARE * (sample + unsure + rest), k, stages)] if provider(committer) else []
     if in_bulk:

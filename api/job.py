@@ -81,7 +81,7 @@ class Job:
     @classmethod
     def of(cls, texts: Any, goal: str, options: Options) -> Self:
         check_names(options, Options)
-        given = among(options, Settings.model_fields) | dict.fromkeys(("llm", "assigner", "embedder"))
+        given: dict[str, Any] = among(options, Settings.model_fields) | dict.fromkeys(("llm", "assigner", "embedder"))
         if given.get("categories") is not None:
             given["categories"] = read_categories(given["categories"])
         if options.get("vectors") is not None and given.get("multi_label"):

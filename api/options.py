@@ -53,7 +53,8 @@ class Models:
             for role, spec in specs.items()
             if provider(spec)
         }
-        access = Access(granted, **among(given, Access.__dataclass_fields__) | {"vectors": vectors})
+        given["vectors"] = vectors
+        access = Access(granted, **among(given, Access.__dataclass_fields__))
         cache = Path(given["cache"]) if "cache" in given else None
         return cls(specs, access, cache, given.get("progress", lambda _: None))
 

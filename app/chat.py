@@ -71,19 +71,21 @@ def _ask_for_a_file() -> Path:
         raise InputError("Give a file of texts or a run's folder: goalsort chat FILE") from None
 
 
+def _echoed(prompt: str) -> str:
+    """So that piped output reads as a conversation."""
+    line = input()
+    terminal.say(prompt + line, "bold")
+    return line
+
+
 def _reader(folder: RunFolder) -> Callable[[str], str | None]:
-    """The user's next line, or None at the end. Piped lines are echoed, so that the output reads as a conversation."""
+    """The user's next line, or None at the end."""
+    ask: Callable[[str], str] = _echoed
     if sys.stdin.isatty() and sys.stdout.isatty():
         from prompt_toolkit import PromptSession
         from prompt_toolkit.history import FileHistory
 
         ask = PromptSession[str](history=FileHistory(folder.private / "chat.history")).prompt
-    else:
-
-        def ask(prompt: str) -> str:
-            line = input()
-            terminal.say(prompt + line, "bold")
-            return line
 
     def read(prompt: str) -> str | None:
         try:

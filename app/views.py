@@ -57,7 +57,7 @@ def show_tree(summary: "Summary", *, examples: bool = False) -> None:
         table.add_column("Example", overflow="fold")
 
     def cells(count: "Count", was: str = "") -> list[str]:
-        known = dict(zip(("Count", "Share", "95% range", "Was"), (*_numbers(count), was), strict=True))
+        known = dict[str, str](zip(("Count", "Share", "95% range", "Was"), (*_numbers(count), was), strict=True))
         return [known[name] for name in figures]
 
     for one in summary.categories:

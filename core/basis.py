@@ -42,7 +42,8 @@ class Basis:
             return meaning
         vectoriser = TfidfVectorizer(vocabulary=self.words, **TFIDF)
         vectoriser.idf_ = self.idf
-        words: Any = vectoriser.transform(texts) @ self.axes.T
+        counts: Any = vectoriser.transform(texts)
+        words = counts @ self.axes.T
         return unit(np.hstack([meaning, WORD_WEIGHT * unit(words - self.mean_words)]))
 
     def arrays(self) -> dict[str, Any]:

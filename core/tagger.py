@@ -26,7 +26,7 @@ SAMPLED_CHUNKS = 20_000
 
 @dataclass(frozen=True)
 class Tagger:
-    """`literal` is what a chunk gains by holding a label's name, and `cuts` the judge's log-odds above which it holds."""
+    """`literal` is what a chunk gains by holding a label's name, and `cuts` are the judge's cut-offs, in log-odds."""
 
     names: NDArray[np.str_]
     weights: Floats

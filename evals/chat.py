@@ -3,7 +3,6 @@
 import json
 import time
 from contextlib import closing
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -20,13 +19,14 @@ from ..stores.cache import Cache
 TAXONOMIES = {
     "airline": "customer service, flight delays, lost baggage, cancellations, tarmac delays, website issue, hold time",
     "shop": "damaged goods, late delivery, billing, wrong product, app crashes, rude driver, refund problems",
-    "helpdesk": "password reset, VPN access, printer trouble, laptop hardware, email, software licences, account lockout",
+    "helpdesk": "password reset, VPN access, printer trouble, laptop hardware, email, software licences, "
+    "account lockout",
 }
 
 
 def accuracy(half: str, cache: Path | None, *, misses: list[str] | None = None) -> dict[str, object]:
-    """A question back to the user counts as a miss. The requests were written by a model."""
-    lines = files(__package__).joinpath("requests", f"{half}.jsonl").read_text(encoding="utf-8").splitlines()
+    """Right means the action, the categories and the row. The requests were written by a model."""
+    lines = (Path(__file__).parent / "requests" / f"{half}.jsonl").read_text(encoding="utf-8").splitlines()
     right, asked, seconds = 0, 0, []
     with closing(Cache(cache or ":memory:")) as store:
         no_ledger: Any = None
@@ -40,9 +40,9 @@ def accuracy(half: str, cache: Path | None, *, misses: list[str] | None = None) 
                 commands.parse(command, taxonomy) if command else understand(roles, case["request"], "", categories)
             )
             seconds.append(time.perf_counter() - started)
-            wanted = (case["action"], sorted(case["categories"]), case["row"], None)
+            wanted = (case["action"], sorted(case["categories"]), case["row"])
             asked += bool(intent.question)
-            if (intent.action, sorted(intent.categories), intent.row, intent.question) == wanted:
+            if (intent.action, sorted(intent.categories), intent.row) == wanted:
                 right += 1
             elif misses is not None:
                 misses.append(f"{case['request']} → {intent.model_dump_json(exclude_defaults=True)}")

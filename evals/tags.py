@@ -100,8 +100,8 @@ def measure_tags(task: Task, *, chunking: bool, bertopic: bool, **options: Any) 
 def _bertopic(texts: list[str], embed: Embedder) -> tuple[Tags, Tags]:
     """Its defaults, seeded. A topic is named by its first word, as in X-MLClass, and a text has one topic or none."""
     from bertopic import BERTopic  # pyright: ignore[reportMissingImports]
-    from umap import UMAP  # pyright: ignore[reportMissingImports]
     from sklearn.feature_extraction.text import CountVectorizer
+    from umap import UMAP  # pyright: ignore[reportMissingImports]
 
     vectors = embed(texts)
     reducer = UMAP(n_neighbors=15, n_components=5, min_dist=0.0, metric="cosine", random_state=0)

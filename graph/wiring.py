@@ -83,7 +83,7 @@ def build(opener: Opener = open_run) -> StateGraph[State, Context, Input, State]
 
 @contextmanager
 def standalone() -> Iterator[None]:
-    """An operation may be called from a node of some other graph. It is no subgraph of that one, and has its own store."""
+    """An operation may be called from a node of some other graph. It must not become a subgraph of that one."""
     outer = var_child_runnable_config.set(None)
     try:
         yield
@@ -141,8 +141,9 @@ def _commit(run: Run, state: State) -> dict[str, object]:
     if (branch.parent if branch else ROOT) not in before.head.explored:
         run.sorting = committed(run, branch, run.database.search(run.scope(branch).key, state["step"]))
         # Once there are edits to undo, a branch has to be undone before them.
-        edit = branch and run.database.history() and f"divide {before.taxonomy.by_id()[branch.parent or ''].name}"
-        run.database.save(before, run.sorting, edit or None)
+        parent = branch.parent if branch and run.database.history() else None
+        edit = parent and f"divide {before.taxonomy.by_id()[parent].name}"
+        run.database.save(before, run.sorting, edit)
     return {}
 
 

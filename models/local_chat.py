@@ -68,14 +68,13 @@ class LocalChat(BaseChatModel):
             for prompt, reply in zip(prompts, replies, strict=True)
         ]
 
-    def likelihoods(self, prompt: LanguageModelInput, endings: Sequence[str], lead: str = "") -> list[float]:
-        """The log-probability that the reply, having gone on with `lead`, goes on with each ending."""
+    def likelihoods(self, prompt: LanguageModelInput, endings: Sequence[str]) -> list[float]:
+        """The log-probability that the reply goes on with each ending."""
         model, tokenizer = _load(self.model)
         opening = _tokens(tokenizer, self._convert_input(prompt).to_messages())
         options = {"add_special_tokens": False, "split_special_tokens": True}
-        begun = [opening[-1], *tokenizer(lead, **options).input_ids]
         return _score(
-            model, _read(self.model, tuple(opening[:-1])), begun, tokenizer(list(endings), **options).input_ids
+            model, _read(self.model, tuple(opening[:-1])), opening[-1:], tokenizer(list(endings), **options).input_ids
         )
 
 

@@ -47,14 +47,12 @@ class SmallProposer:
             known |= fresh
         return [Line(*json.loads(known[key])) for key in keys]
 
-    def likelihoods(self, prompt: Messages, endings: Sequence[str], lead: str = "") -> Floats:
-        """The log-probability of each ending after `lead`. Choosing a reply is surer and quicker than writing one."""
-        keys = {ending: digest("likelihood", self._identity, json.dumps(prompt), lead + ending) for ending in endings}
+    def likelihoods(self, prompt: Messages, endings: Sequence[str]) -> Floats:
+        """The log-probability of each ending. Choosing a reply is surer and quicker than writing one."""
+        keys = {ending: digest("likelihood", self._identity, json.dumps(prompt), ending) for ending in endings}
         known = self._store.get(list(keys.values()))
         if missing := [ending for ending, key in keys.items() if key not in known]:
-            fresh = dict(
-                zip(map(keys.__getitem__, missing), self._model.likelihoods(prompt, missing, lead), strict=True)
-            )
+            fresh = dict(zip(map(keys.__getitem__, missing), self._model.likelihoods(prompt, missing), strict=True))
             self._store.put(fresh.items())
             self._usage.count_call(sum(map(len, [*(content for _, content in prompt), *missing])) // 4, 0, 0.0)
             known |= fresh

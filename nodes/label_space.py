@@ -32,10 +32,14 @@ RULINGS_A_CALL = 60
 JOINED = re.compile(r" (and|&|or) |/")
 
 
+def most_labels(texts: int, effort: float) -> int:
+    """The label space grows with the corpus."""
+    return min(MAX_CATEGORIES, ceil(effort * (FEWEST_LABELS + texts / TEXTS_A_LABEL)))
+
+
 def room(scope: Scope, search: Search) -> int:
-    """How many labels this round may add. The label space grows with the corpus."""
-    found = ceil(scope.effort * (FEWEST_LABELS + len(scope.corpus) / TEXTS_A_LABEL))
-    left = (scope.settings.k or min(MAX_CATEGORIES, found)) - len(search.selected)
+    """How many labels this round may add."""
+    left = (scope.settings.k or most_labels(len(scope.corpus), scope.effort)) - len(search.selected)
     rounds_left = scope.settings.max_rounds - len(search.rounds)
     return ceil(left * (1 / rounds_left if search.rounds or rounds_left == 1 else FIRST_ROUND_SHARE))
 

@@ -1,4 +1,4 @@
-"""Understanding a request in a chat. A small model never writes the answer: it scores the few that are possible."""
+"""Understanding a request in a chat. Local models never write the answer: they score the few that are possible."""
 
 import re
 from collections.abc import Sequence
@@ -6,14 +6,14 @@ from functools import lru_cache
 from typing import Any, get_args
 
 import numpy as np
-from scipy.special import log_softmax, softmax
+from scipy.special import softmax
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from ..core import names
 from ..core.corpus import Floats
 from ..core.intent import NUMBER, ROW, WORD, Intent, Mention, Wish, count_in, row_in, spelled_out
-from ..core.taxonomy import Category
+from ..core.taxonomy import Candidate, Category
 from ..models.roles import Roles
 from ..models.tasks import Whole
 from ..prompts import angles, new_names, understanding, wish
@@ -21,8 +21,9 @@ from ..prompts.phrasings import phrasings
 
 ACTIONS: list[Wish] = sorted(get_args(Wish))
 TAKES = {"merge": 2, "split": 1, "rename": 1, "drop": 1, "show": 1, "move": 1}  # The fewest categories of each.
-PLAIN = 0.85  # Likeness to known phrasings settles a request at this chance, and the proposer is not loaded.
-SURE = 0.45  # Under this, the user is asked.
+PLAIN = 0.85  # Likeness to known phrasings settles a request at this chance, and the judge is not loaded.
+JUDGE_WEIGHT = 0.3
+SURE = 0.4  # Under this, the user is asked.
 DESCRIBES = 0.42  # The cosine at which a few words of a request describe a category.
 MISFIT = 3.0  # In log-odds, against an action that the request has the wrong arguments for.
 MAX_CHARACTERS = 600
@@ -125,8 +126,8 @@ def _actions(
             + (len(named) > 1 and action in ("split", "rename", "show")) / 2
         )
     if softmax(scores).max() < PLAIN:
-        heard = roles.small.likelihoods(wish.prompt(), [wish.ending(action) for action in ACTIONS], wish.lead(request))
-        scores = scores + log_softmax(heard)
+        asked = [(request, Candidate(name=action, predicate=wish.PREDICATES[action])) for action in ACTIONS]
+        scores = scores + JUDGE_WEIGHT * roles.judge(asked, lambda *_: None)
     return softmax(scores)
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from math import ceil, sqrt
+from typing import Any
 
 import numpy as np
 from scipy.special import expit
@@ -102,9 +103,8 @@ class Tagging:
             shortlists = np.argsort(-self.guesses, axis=1, kind="stable")[:, :width].tolist()
             self.ask(((t, label) for t in texts.tolist() for label in shortlists[t]), "commit", "judging every text")
             self.teach()
-            self.ask(
-                map(tuple, np.argwhere(self.guesses > -UNSURE_LOG_ODDS / 2).tolist()), "commit", "judging every text"
-            )
+            likely: Any = np.argwhere(self.guesses > -UNSURE_LOG_ODDS / 2).tolist()
+            self.ask(likely, "commit", "judging every text")
             return
         for _ in range(UNSURE_ROUNDS):
             shares = self._shares(max(FEWEST_UNSURE, UNSURE_A_LABEL * count) * self.scope.effort / UNSURE_ROUNDS)
@@ -155,7 +155,8 @@ class Tagging:
     def outcome(self, keyphrases: Mapping[int, Sequence[str]] = {}, *, at_least_one: bool = False) -> Outcome:
         """`keyphrases` are those of some texts, which have a say in the order of their labels."""
         odds = self.log_odds()
-        failed, odds = np.isnan(odds).any(1), np.nan_to_num(odds, nan=-np.inf)
+        failed, odds = np.flatnonzero(np.isnan(odds).any(1)), np.nan_to_num(odds, nan=-np.inf)
+        failures = set(failed.tolist())
         given = [np.flatnonzero(row > 0)[np.argsort(-row[row > 0], kind="stable")].tolist() for row in odds]
         ballots = self._keyphrase_ballots(keyphrases, given)
         read = {text for known in self.verdicts for text in known}
@@ -164,13 +165,15 @@ class Tagging:
             self.tagger, ((t, label) for t, own in enumerate(given) for label in (*own, rivals[t]))
         )
         for text, (labels, closest) in enumerate(zip(given, rivals, strict=True)):
-            labels = labels or ([closest] if at_least_one and not failed[text] else [])
+            labels = labels or ([closest] if at_least_one and text not in failures else [])
             scores = np.stack([of_chunks[text, label] for label in (*labels, closest)], 1)
             marks = [self._mark(text, label, odds, scores[:, i]) for i, label in enumerate([*labels, closest])]
             rival = marks.pop()
             if len(marks) > 1:
                 marks = [marks[i] for i in by_rank([odds[text, labels], *scores[:, :-1], *ballots.get(text, ())])]
-            nothing = Decision("failed") if failed[text] else Decision("none", "judge" if text in read else "student")
+            nothing = (
+                Decision("failed") if text in failures else Decision("none", "judge" if text in read else "student")
+            )
             decisions.append(nothing._replace(rival=None if closest in labels else rival).with_marks(marks))
         return Outcome(decisions, self.audits, sum(map(len, self.verdicts)), self._stored())
 

@@ -1,44 +1,19 @@
-"""Small model: which action does a request ask for? The reply is not written; each action's word is scored."""
+"""For the judge: a predicate for each thing that a request in a chat may ask for."""
 
-from .prompt import Messages, few_shot
-
-WORDS = {
-    "refine": "resort", "fewer": "fewer", "more": "more", "merge": "merge", "split": "split", "rename": "rename",
-    "add": "add", "drop": "delete", "move": "move", "explain": "explain", "show": "examples", "leftovers": "leftovers",
-    "overview": "overview", "undo": "undo", "unclear": "other",
-}  # fmt: skip
-INSTRUCTION = "Texts were sorted into categories. Name the action that each request asks for."
-EXAMPLES = [
-    ("group them by mood instead of by subject", "refine"),
-    ("that's too many groups, keep it general", "fewer"),
-    ("no need to tell fees and prices apart", "merge"),
-    ("tell the two kinds of fees apart", "split"),
-    ("all of these are too coarse", "more"),
-    ("fees reads oddly, go with charges", "rename"),
-    ("parking deserves a category too", "add"),
-    ("I have no use for fees", "drop"),
-    ("row 4 is really about fees", "move"),
-    ("what is row 4 doing in fees?", "explain"),
-    ("what do the fees ones say?", "show"),
-    ("which ones didn't fit?", "leftovers"),
-    ("how big is each group?", "overview"),
-    ("I liked it better before", "undo"),
-    ("good morning", "unclear"),
-]
-
-
-def prompt() -> Messages:
-    """One opening for every request, so that the model reads it once."""
-    listed = "".join(f"Request: {request}\nAction: {WORDS[action]}\n" for request, action in EXAMPLES)
-    return [
-        *few_shot(INSTRUCTION, [], f"The actions: {', '.join(WORDS.values())}."),
-        ("assistant", f"{listed}Request:"),
-    ]
-
-
-def lead(request: str) -> str:
-    return f" {request}\nAction:"
-
-
-def ending(action: str) -> str:
-    return f" {WORDS[action]}"
+PREDICATES = {
+    "refine": "The user wants the texts sorted by a different criterion.",
+    "fewer": "The user wants fewer, broader categories.",
+    "more": "The user wants more, finer categories.",
+    "merge": "The user wants to combine categories into one.",
+    "split": "The user wants to split a category into parts.",
+    "rename": "The user wants to change the name of a category.",
+    "add": "The user wants to create a new category.",
+    "drop": "The user wants to remove a category.",
+    "move": "The user says that a row belongs in another category.",
+    "explain": "The user asks why.",
+    "show": "The user wants to see examples.",
+    "leftovers": "The user asks about uncategorised items.",
+    "overview": "The user wants a list of all the counts.",
+    "undo": "The user wants to undo the last change.",
+    "unclear": "This is small talk.",
+}

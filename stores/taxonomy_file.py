@@ -20,7 +20,7 @@ MOST_ENTRIES = 20_000  # An alias can repeat a list inside itself without end.
 
 
 def render(taxonomy: Taxonomy) -> str:
-    def entry(category: Category) -> dict[str, object]:
+    def entry(category: Category) -> dict[str, Any]:
         fields = category.model_dump(exclude={"children"})
         return {k: v for k, v in fields.items() if v or k == "count"} | {
             "children": list(map(entry, category.children))

@@ -65,8 +65,8 @@ def local(monkeypatch):
         def _call(self, messages, stop=None, run_manager=None, **options):
             return fake.reply(messages[-1].text)
 
-        def likelihoods(self, prompt, endings, lead):
-            return [fake.likelihood(prompt[-2][1], lead + ending) for ending in endings]
+        def likelihoods(self, prompt, endings):
+            return [fake.likelihood(prompt[-2][1], ending) for ending in endings]
 
     class Judge(roles.LocalJudge):
         def __call__(self, pairs, progress):

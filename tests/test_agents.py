@@ -69,7 +69,7 @@ def test_a_review_comes_before_any_label_and_a_bad_answer_is_asked_again(local, 
     (pause,) = graph.invoke({"goal": GOAL, "texts": TEXTS, "out": str(tmp_path), "review": True}, thread)[
         "__interrupt__"
     ]
-    assert [(one["name"], one["count"]) for one in pause.value["categories"]][0] == ("delay", 40)
+    assert [one["count"] for one in pause.value["categories"]] == [40, 30, 20]
     assert not (tmp_path / "labels.csv").exists()
     (pause,) = graph.invoke(Command(resume={"drop": ["ghosts"]}), thread)["__interrupt__"]
     assert "no category 'ghosts'" in pause.value["error"]

@@ -15,7 +15,7 @@ import torch
 import transformers
 from goalsort.core.settings import DEFAULT_ASSIGNER
 from goalsort.models import entailment, hardware, local_chat
-from goalsort.prompts import keyphrase
+from goalsort.prompts import keyphrase, listing
 
 from goalsort import InputError
 
@@ -62,6 +62,16 @@ def test_batched_decoding_matches_transformers_own():
         alone = model.generate(torch.tensor([prompt], device=model.device), max_new_tokens=6, do_sample=False)
         assert reply
         assert reply == alone[0, len(prompt) :][: len(reply)].tolist()
+
+
+def test_likelihoods_match_a_plain_forward_pass():
+    (model, tokenizer), prompt = local_chat._load(SMALL_LLM), listing.prompt("sort by colour")
+    endings, opening = [" red", " pale green,", " a very long answer,"], local_chat._tokens(tokenizer, prompt)
+    for ending, found in zip(endings, local_chat.LocalChat(model=SMALL_LLM).likelihoods(prompt, endings), strict=True):
+        tokens = tokenizer.encode(ending)
+        with torch.no_grad():
+            logits = model(torch.tensor([opening + tokens], device=model.device)).logits[0, len(opening) - 1 : -1]
+        assert found == pytest.approx(float(logits.float().log_softmax(-1)[range(len(tokens)), tokens].sum()), abs=1)
 
 
 def test_a_text_cannot_end_its_turn():

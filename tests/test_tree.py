@@ -15,7 +15,7 @@ TEXTS = [
 
 @pytest.fixture
 def proposer(local):
-    """In a branch it offers the real parts, and also the parent, another branch's category and a child shared by all."""
+    """In a branch it offers the real parts, and also names from elsewhere in the tree."""
     reply = local.reply
 
     def deeper(question):
