@@ -20,7 +20,7 @@ PRIOR_LITERAL, MENTION_COSINE = 3.0, 0.2  # What holding the name itself is wort
 # How far verdicts may move each part of the score, as variances in log-odds.
 OFFSET_VARIANCE, SLOPE_VARIANCE, LITERAL_VARIANCE, DIRECTION_VARIANCE = 9.0, 0.05, 4.0, 20.0
 CUT_DEPTH = 5.0  # A label's cut-off lies this far below its best verdicts, in log-odds,
-CUT_RANGE = (-1.0, 1.0)  # and within these.
+CUT_RANGES = {True: (-1.0, 1.0), False: (-3.0, -1.0)}  # within these. Among many labels, weak ones would pile up.
 SAMPLED_CHUNKS = 20_000
 
 
@@ -113,10 +113,10 @@ def _dual(kernel: Floats, prior: Floats, answers: Flags) -> Floats:
     return pulls
 
 
-def cut_off(scores: Floats, threshold: float) -> float:
+def cut_off(scores: Floats, threshold: float, *, several: bool) -> float:
     """The judge scores a broad or oddly worded label low even on its best texts, so each has its own bar."""
     best = np.sort(scores[~np.isnan(scores)])[-3:]
-    return max(threshold, float(np.clip(best.mean() - CUT_DEPTH, *CUT_RANGE))) if len(best) else 0.0
+    return max(threshold, float(np.clip(best.mean() - CUT_DEPTH, *CUT_RANGES[several]))) if len(best) else 0.0
 
 
 def by_rank(ballots: Sequence[Floats]) -> Ints:

@@ -1,5 +1,7 @@
 """Keeping the pool on the goal. The selection cannot: a clean split by the wrong aspect covers the texts as well."""
 
+import re
+
 import numpy as np
 
 from ..core import names
@@ -12,6 +14,7 @@ OFF_KIND_LOG_ODDS = -1.5
 FAR_FROM_USUAL = 8.5  # In log-odds, below the aspect's usual values.
 RESTATES_ASPECT = 0.75  # The cosine at which a name is the question given back.
 SYNONYM = 0.62  # And that at which one word stands for another, as "lecturer" does for "teacher".
+HANDLE_TEXTS = 500
 MERE_SUBJECT = -1.5  # A name's log-likelihood under the goal, less that under "sort by subject".
 NOT_BY_SUBJECT = 2.0  # When most names gain this much from the goal, the goal is not about subjects.
 
@@ -37,10 +40,17 @@ def on_goal(scope: Scope, plan: Plan, candidates: list[Candidate], pool: list[Ca
         keep &= scope.is_true("This is a brand name.", phrases) < np.maximum(fit, 0)
         one_word = np.array([" " not in phrase for phrase in phrases])
         keep &= ~one_word | (scope.is_true("This is an emotion or an opinion.", phrases) < np.maximum(fit, 0))
+        keep &= ~np.array([_is_a_handle(scope, phrase) for phrase in phrases])
     if plan.ignore:
         keep &= scope.is_true(is_a(plan.ignore), phrases) < np.maximum(fit, 0)
     kept = [candidate for candidate, passed in zip(candidates, keep, strict=True) if passed]
     return kept if plan.closed else _without_mere_subjects(scope, kept, pool)
+
+
+def _is_a_handle(scope: Scope, phrase: str) -> bool:
+    """Whether the texts mostly write it as @name. In lower case, the judge takes "united" for an ordinary word."""
+    uses = re.findall(rf"(@?)\b{re.escape(phrase)}\b", " ".join(scope.corpus.texts[:HANDLE_TEXTS]), re.IGNORECASE)
+    return 2 * uses.count("@") > len(uses)
 
 
 def fit_for_tags(scope: Scope, plan: Plan, candidates: list[Candidate]) -> list[Candidate]:

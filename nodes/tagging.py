@@ -67,8 +67,10 @@ class Tagging:
     def teach(self) -> None:
         if self._frozen:
             return
-        threshold, lessons = self.scope.roles.judge.threshold, []
-        cuts = np.array([cut_off(np.array(list(known.values())), threshold) for known in self.verdicts])
+        threshold, several, lessons = self.scope.roles.judge.threshold, self.scope.settings.multi_label, []
+        cuts = np.array(
+            [cut_off(np.array(list(known.values())), threshold, several=several) for known in self.verdicts]
+        )
         for label, known in enumerate(self.verdicts):
             texts = np.array([text for text, score in known.items() if not np.isnan(score)], dtype=int)
             answers = np.array([known[text] for text in texts.tolist()]) > cuts[label]
