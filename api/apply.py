@@ -12,6 +12,7 @@ from ..core.record import Record
 from ..core.sorting import Decision, Earlier, Sorting
 from ..core.tally import summarise
 from ..core.taxonomy import Category
+from ..models.access import GIVEN_VECTORS, OWN_VECTORS
 from ..stores import taxonomy_file
 from ..stores.cache import Cache
 from ..stores.exports import fingerprint
@@ -40,7 +41,13 @@ def apply(
         arrays = [database.arrays(key) for key in (head.basis, *(one.arrays for one in head.students)) if key]
     batch = Batch.of(texts, options, earlier.text_columns)
     edits = fingerprint(source.path / taxonomy_file.NAME) if by_hand else ""
-    identity = batch.identity() | {"source": digest(head.model_dump_json(), edits or "").hex(), "discover": discover}
+    corrected = repr(sorted((key, one) for key, one in earlier.sorting.decisions.items() if one.corrected))
+    if discover and head.embedder == GIVEN_VECTORS:
+        raise InputError(OWN_VECTORS)
+    identity = batch.identity() | {
+        "source": digest(head.model_dump_json(), edits or "", corrected).hex(),
+        "discover": discover,
+    }
     identity["assigner"] = batch.models.over(head.settings, head.embedder).assigner
     with (
         kept_in(out, batch.models) as home,

@@ -23,6 +23,7 @@ from ..core.change import NONE, Change, Edit
 from ..core.errors import GoalsortError, InputError
 from ..core.intent import Intent, is_vague
 from ..core.review import Draft
+from ..core.settings import Settings
 from ..core.taxonomy import Category, Taxonomy
 from . import commands
 from .drafting import NO_GOAL, Drafting
@@ -41,6 +42,7 @@ class Talk(TypedDict, total=False):
     line: str
     offers: list[str]
     draft: dict[str, Any] | None
+    k: int | None
     edit: dict[str, Any] | None
     preview: dict[str, Any] | None
     version: str
@@ -68,21 +70,23 @@ class Conversation:
 
     def begin(self, goal: str | None) -> str:
         """Show where things stand, and return the prompt for the user's turn."""
-        (settings, labelled), stood = self._drafting.status(), self._graph.get_state(CONFIG)
+        status, stood = self._drafting.status(), self._graph.get_state(CONFIG)
         talk: Talk = stood.values
-        if labelled:
-            self._show(self._result().summary)
-        if stood.next and not stood.interrupts:  # It was cut off in the middle of its own turn.
+        goal = None if goal == status.settings.goal and (status.labelled or talk.get("draft")) else goal
+        if status.labelled:
+            self._show_run()
+        if stood.next == ("change",) and not goal:  # It was cut off while doing what the user had agreed to.
             return self._turn(None)
-        if stood.next == ("confirm",) and not goal:
+        if stood.next == ("confirm",) and stood.interrupts and not goal:
             self._show(Change.model_validate(preview) if (preview := talk.get("preview")) else self._draft_of(talk))
             return stood.interrupts[0].value
         prompt = self._turn({"edit": None})
-        goal = None if labelled and goal == settings.goal else goal
-        if not labelled and not goal and talk.get("draft"):
+        if not (status.labelled or goal) and talk.get("draft"):
             self._show_draft(self._draft_of(talk))
-        elif goal or not labelled:
-            return self.say(f"/goal {goal or (settings.goal if settings.goal != NO_GOAL else 'anything')}")
+        elif goal or not status.labelled:
+            # A goal that was cut off in an earlier chat is not tried again unasked. That of `goalsort run` is.
+            usable = status.settings.goal != NO_GOAL and not talk
+            return self.say(f"/goal {goal or (status.settings.goal if usable else 'anything')}")
         return prompt
 
     def say(self, line: str) -> str:
@@ -107,9 +111,11 @@ class Conversation:
         return Command(goto="understand" if line else "listen", update={"line": line})
 
     def understand(self, talk: Talk) -> Step:
-        line, (settings, labelled) = talk.get("line", ""), self._drafting.status()
-        if not labelled:
-            return self._before_labelling(talk, line, settings.goal)
+        line, status = talk.get("line", ""), self._drafting.status()
+        if _bare(line) in YES and not status.complete and (status.labelled or talk.get("draft")):
+            return Command(goto="change", update={"edit": None, "line": ""})
+        if not status.labelled:
+            return self._before_labelling(talk, line, status.settings)
         result = self._result()
         intent = self._intent(line, result.taxonomy)
         match intent.action:
@@ -125,15 +131,15 @@ class Conversation:
                 return Command(goto="preview", update={"edit": _edit(intent, len(result.taxonomy.categories))})
         return Command(goto="listen")
 
-    def _before_labelling(self, talk: Talk, line: str, goal: str) -> Step:
+    def _before_labelling(self, talk: Talk, line: str, settings: Settings) -> Step:
         offered, draft = talk.get("offers", []), self._draft_of(talk) if talk.get("draft") else None
-        if _bare(line) in YES and goal != NO_GOAL:
-            return Command(goto="change", update={"edit": None, "line": ""})
+        goal = draft.goal if draft else settings.goal
         if not draft or (offered and line.isdecimal()):
             picked = [f"Sort by {offer}." for number, offer in enumerate(offered, 1) if line.rstrip(".") == str(number)]
-            if line.startswith("/") and not line.startswith("/goal "):
+            if _bare(line) in YES | NO or (line.startswith("/") and not line.startswith("/goal ")):
                 raise InputError("First say what to sort by.")
             intent = Intent(action="refine", goal=next(iter(picked), line.removeprefix("/goal ")))
+            intent.k = settings.k if intent.goal == settings.goal else None
         elif _bare(line) in NO:
             intent = Intent(
                 action="unclear", question="What should be different? Name another goal, or ask for fewer or more."
@@ -161,7 +167,9 @@ class Conversation:
         asked = talk.get("edit") or {}
         if not is_vague(asked["goal"]):
             self._show_draft(draft := self._drafting.draft(asked["goal"], asked["k"]))
-            return Command(goto="listen", update={"draft": draft.model_dump(), "offers": [], "edit": None})
+            return Command(
+                goto="listen", update={"draft": draft.model_dump(), "k": asked["k"], "offers": [], "edit": None}
+            )
         offers = self._drafting.offers()
         self._show("These texts could be sorted by:")
         for number, offer in enumerate(offers, 1):
@@ -184,8 +192,9 @@ class Conversation:
 
     def change(self, talk: Talk) -> Step:
         if not (asked := talk.get("edit")):
-            self._drafting.finish()
-            self._show(self._result().summary)
+            goal = self._draft_of(talk).goal if talk.get("draft") else self._drafting.status().settings.goal
+            self._drafting.finish(goal, talk.get("k"))
+            self._show_run()
             return Command(goto="understand" if talk.get("line") else "listen", update={"draft": None})
         result = self._result()
         if _version(result) != talk.get("version"):
@@ -202,12 +211,17 @@ class Conversation:
     def _result(self) -> Result:
         return load(self._drafting.folder.path, **self._options)
 
+    def _show_run(self) -> None:
+        self._show(summary := self._result().summary)
+        for note in [*summary.notes, *["It is not finished. Say yes to go on."] * (not summary.complete)]:
+            self._show(note)
+
     def _draft_of(self, talk: Talk) -> Draft:
         return Draft.model_validate(talk.get("draft"))
 
     def _show_draft(self, draft: Draft) -> None:
         self._show(draft)
-        self._show("That is a sample. Say yes to label every row, or say what to change.")
+        self._show(f"That is “{draft.goal}” on a sample. Say yes to label every row, or say what to change.")
 
 
 def _bare(line: str) -> str:

@@ -45,7 +45,8 @@ def start_or_resume(job: Job, workspace: Workspace) -> None:
         stored, asked = database.fact("identity") | head.settings.model_dump(), job.batch.identity()
         refuse_another_run(workspace.folder.path, stored, asked | job.settings.model_dump())
         workspace.take_in_hand_edits()
-        if job.settings.depth > head.settings.depth:
+        # An unfinished run goes as deep as is asked now, so that a deepening can be given up.
+        if job.settings.depth > head.settings.depth or not head.complete:
             head = database.head()
             head.settings, head.complete = job.settings, False
             database.note(head=head.model_dump(), exported=False)

@@ -1,6 +1,7 @@
 """A run that is settled step by step: the texts first, then a goal, tried on a sample until the user is content."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ..core.corpus import distinct
 from ..core.errors import InputError
@@ -12,9 +13,17 @@ from ..core.taxonomy import Category
 from ..stores.folder import RunFolder
 from .job import Batch, refuse_another_run
 from .options import Models
-from .workspace import claimed
+from .workspace import Workspace, claimed
 
 NO_GOAL = "(no goal yet)"
+
+
+class Status(NamedTuple):
+    """A run that stopped at its cost cap is `labelled` in part, and not `complete`."""
+
+    settings: Settings
+    labelled: bool
+    complete: bool
 
 
 @dataclass(frozen=True)
@@ -35,13 +44,14 @@ class Drafting:
             if batch.by:
                 database.note(by=batch.by, exported=False)
 
-    def status(self) -> tuple[Settings, bool]:
-        """The settings so far, and whether every row is labelled."""
+    def status(self) -> Status:
         if not self.folder.database.is_file():
             raise InputError(f"{self.folder.path} is not a goalsort run folder.")
         with claimed(self.folder, self.models) as workspace:
             head = workspace.database.head()
-            return head.settings, head.complete
+            if not head.complete and "source" in workspace.database.fact("identity"):
+                raise InputError(f"{self.folder.path} is not finished. Run its `goalsort apply` command again first.")
+            return Status(head.settings, workspace.database.has_result(), head.complete)
 
     def offers(self) -> list[str]:
         from ..nodes.listener import offers
@@ -60,15 +70,19 @@ class Drafting:
         from .discover import draft
 
         with claimed(self.folder, self.models) as workspace:
-            if workspace.database.has_result():
-                raise InputError("This run is partly labelled. Say yes to finish it, and then change it.")
-            stored = workspace.database.head().settings.model_dump()
-            settings = Settings.checked(**stored | self.models.specs | {"goal": goal, "k": k})
-            workspace.database.note(head=Sorting.blank(settings).head.model_dump())
+            self._aim(workspace, goal, k)
             return draft(workspace)
 
-    def finish(self) -> None:
+    def finish(self, goal: str, k: int | None) -> None:
+        """Label every row, by the goal that the user last saw a draft of."""
         from .discover import finish
 
         with claimed(self.folder, self.models) as workspace:
+            self._aim(workspace, goal, k)
             finish(workspace)
+
+    def _aim(self, workspace: Workspace, goal: str, k: int | None) -> None:
+        if not workspace.database.has_result():
+            stored = workspace.database.head().settings.model_dump()
+            settings = Settings.checked(**stored | self.models.specs | {"goal": goal, "k": k})
+            workspace.database.note(head=Sorting.blank(settings).head.model_dump())

@@ -8,7 +8,7 @@ from ..core.change import NONE, Change, Edit, change
 from ..core.errors import InputError
 from ..core.record import Record
 from ..core.settings import Settings
-from ..core.sorting import EVERY_CATEGORY, Sorting
+from ..core.sorting import DIVIDE, EVERY_CATEGORY, Sorting
 from ..core.taxonomy import MAX_DEPTH, Category, Taxonomy
 from ..stores.categories import read_categories
 from .workspace import Workspace, require_complete
@@ -27,6 +27,8 @@ def edit(workspace: Workspace, asked: Edit, *, preview: bool = False) -> tuple[C
     elif standing:
         after, said = database.before(standing[-1].number, record.sorting), f"undo: {standing[-1].edit}"
         after.head.complete = True
+        if standing[-1].edit.startswith(DIVIDE):  # So that asking for the depth again brings it back.
+            after.head.settings = after.head.settings.model_copy(update={"depth": 1})
     else:
         raise InputError("There is no edit to undo.")
     changed = change(record, after, said, applied=not preview)
@@ -104,6 +106,9 @@ def _move(_: Workspace, record: Record, asked: Edit) -> Edited:
         return after, f"move row {asked.row} to {NONE}"
     targets = _named(record, asked, 1, None if after.head.settings.multi_label else 1)[1]
     for target in targets:
+        for child in target.children:
+            if after.decisions[key].mark(child.id) and child not in targets:
+                corrections.deny(after, key, child.id)
         corrections.affirm(after, key, target.id, alone=target is targets[0])
     return after, f"move row {asked.row} to {' and '.join(one.name for one in targets)}"
 

@@ -83,7 +83,7 @@ class Workspace:
             from ..graph.levels import judge_new_predicates
 
             with self.running(after, proposing=False, texts=texts) as run:
-                judge_new_predicates(run, unjudged)
+                judge_new_predicates(run, unjudged, sorting)
         return after
 
     def edited_by_hand(self, folder: RunFolder, sorting: Sorting, texts: list[str] | None = None) -> Sorting:

@@ -35,6 +35,8 @@ def converse(source: Path | None, goal: str | None, out: Path | None, options: A
     if str(source) == "-":
         raise InputError("A chat reads your requests from standard input, so its texts must come from a file.")
     resuming = RunFolder(source).database.is_file()
+    if resuming and (unused := sorted(options.keys() - ModelOptions.__optional_keys__) + ["out"] * bool(out)):
+        raise InputError(f"--{unused[0].replace('_', '-')} goes with a file of texts, and {source} is a run's folder.")
     folder = RunFolder(source if resuming else out or Path("runs") / (source.resolve().stem or "chat"))
     with terminal.live_progress() as progress:
         models = among(options, ModelOptions.__optional_keys__) | {"progress": progress}
@@ -58,9 +60,11 @@ def converse(source: Path | None, goal: str | None, out: Path | None, options: A
                     prompt = conversation.say(line)
                     progress.pause()
         where = shlex.quote(str(folder.path))
-        terminal.say(f"To pick this up again: goalsort chat {where}")
-        if drafting.status()[1]:
-            terminal.say(f"To label new texts the same way: goalsort apply {where} NEW_FILE --out NEW_DIR")
+        named = [f"--{n.replace('_', '-')}={options[n]}" for n in ("llm", "assigner", "max_cost") if n in options]
+        flags = " ".join(["", *map(shlex.quote, named), *["--base-url=URL"] * ("base_url" in options)])
+        terminal.say(f"To pick this up again: goalsort chat {where}{flags}")
+        if drafting.status().complete:
+            terminal.say(f"To label new texts the same way: goalsort apply {where} NEW_FILE --out NEW_DIR{flags}")
             terminal.say(f"The report is {folder.path / 'report.html'}")
 
 

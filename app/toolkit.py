@@ -81,7 +81,12 @@ class Probabilities(BaseModel):
 
 def for_an_agent(error: Exception) -> str:
     """The message, with the command line's flags as the tools' arguments."""
-    return AGENT_FLAGS.sub(lambda flag: f"`{flag[1].replace('-', '_')}`", str(error))
+
+    def argument(flag: re.Match[str]) -> str:
+        name = flag[1].replace("-", "_")
+        return f"`reading.{name}`" if name in Reading.model_fields else f"`{name}`"
+
+    return AGENT_FLAGS.sub(argument, str(error))
 
 
 class Toolkit:
@@ -230,11 +235,16 @@ class Toolkit:
         try:
             path = (self.root / given).resolve()
             links = (entry.resolve() for entry in path.rglob("*") if entry.is_symlink()) if path.is_dir() else ()
-            inside = all(place.is_relative_to(self.root) for place in (path, *links))
+            # A link to a folder is refused, since that could hold a further link.
+            inside = path.is_relative_to(self.root) and all(
+                to.is_relative_to(self.root) and not to.is_dir() for to in links
+            )
         except (OSError, ValueError, RuntimeError):
             raise InputError(f"{given[:200]!r} is not a usable path.") from None
         if not inside:
-            raise InputError(f"{given[:200]!r} leads outside the root. Give a path under {self.root}.")
+            raise InputError(
+                f"{given[:200]!r} leads outside the root, or holds a link to a folder. Give a path under {self.root}."
+            )
         return path
 
     def _source(self, file: str | None, texts: list[str] | None) -> Path | list[str]:

@@ -8,15 +8,16 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, softmax
 
 from .basis import shifted
-from .corpus import Floats
+from .corpus import Floats, unit
 from .sorting import FrozenStudent
 from .space import Space
 from .student import Student
 from .tagger import Tagger
 
+HOME_SHARPNESS = 20.0
 Arrays = Callable[[str], dict[str, Any]]
 
 
@@ -33,20 +34,22 @@ def _speaking_for(
 def choose(
     students: Sequence[FrozenStudent], arrays: Arrays, predicates: Sequence[str], space: Space, *, assign_all: bool
 ) -> tuple[Floats, Floats]:
-    """Each text's chance of each predicate if it has one, and the chance that it has one. Later students overrule."""
+    """Each text's chance of each predicate if it has one, and the chance that it has one. Later additions overrule."""
     chances = np.zeros((len(space.corpus), len(predicates) + 1), dtype=np.float32)
-    chances[:, -1] = 1
-    for student, columns in _speaking_for(students, predicates):
-        stored = arrays(student.arrays)
-        if student.kind == "chooser":
-            whole = space.basis(space.corpus.texts, space.embeddings)
+    speaking = [(one.kind, arrays(one.arrays), columns) for one, columns in _speaking_for(students, predicates)]
+    if choosers := [(stored, columns) for kind, stored, columns in speaking if kind == "chooser"]:
+        whole = space.basis(space.corpus.texts, space.embeddings)
+        # Merged parents bring a chooser each, and each knows only its own parent's texts.
+        homes = np.stack([unit(stored.get("origin", whole[0])) for stored, _ in choosers])
+        for (stored, columns), say in zip(choosers, softmax(HOME_SHARPNESS * homes @ whole.T, axis=0), strict=True):
             which, fits = Student.of(stored)(shifted(whole, stored.get("origin")))
-            fits = np.ones_like(fits) if assign_all else fits
-        else:
+            np.add.at(chances.T, columns, which.T * say * (1 if assign_all else fits))
+    chances[:, -1] = 1 - chances[:, :-1].sum(1)
+    for kind, stored, columns in speaking:
+        if kind == "tagger":
             each = expit(Tagger(**stored)(space)) * (np.array(columns) >= 0)
-            which, fits = each / np.maximum(each.sum(1, keepdims=True), 1e-9), each.max(1)
-        chances *= 1 - fits[:, None]
-        np.add.at(chances.T, columns, (fits[:, None] * which).T)
+            chances *= 1 - each.max(1, keepdims=True)
+            np.add.at(chances.T, columns, each.T * each.max(1) / np.maximum(each.sum(1), 1e-9))
     some = chances[:, :-1] + 1e-9
     return some / some.sum(1, keepdims=True), 1 - chances[:, -1]
 

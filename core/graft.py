@@ -9,12 +9,14 @@ from .taxonomy import Candidate, Category
 FEWEST_ROWS_IN_A_CHILD = 3
 
 
-def plant(sorting: Sorting, parent: str | None, candidates: Iterable[Candidate], known: dict[str, str]) -> None:
-    """Add categories under `parent`. A predicate in `known` keeps that id."""
+def plant(sorting: Sorting, parent: str | None, candidates: Iterable[Candidate], known: dict[str, Category]) -> None:
+    """Add categories under `parent`. A predicate in `known` keeps that category's id, and its name."""
     siblings = sorting.taxonomy.under(parent)
     for candidate in candidates:
         details = candidate.model_dump(include={"name", "predicate", "clarification", "example"})
-        siblings.append(Category(id=known.get(candidate.predicate) or sorting.head.new_id(), **details))
+        old = known.get(candidate.predicate)
+        details |= {"name": old.name} if old and not old.any_of else {}
+        siblings.append(Category(id=old.id if old else sorting.head.new_id(), **details))
 
 
 def worth_keeping(
@@ -60,6 +62,8 @@ def claim(sorting: Sorting, parent: str | None, keys: Sequence[bytes], outcome: 
         before = sorting.decisions[key]
         fresh = [mark for mark in named(found.marks, ids) if not before.refuses(mark.category)]
         level = [mark for mark in before.marks if parents[mark.category] == parent]
+        if found.status == "failed" and before.status == "none" and not before.corrected:
+            sorting.decisions[key] = before._replace(status="failed", decided_by=None)
         if not fresh or (not several and any(mark.decided_by == "user" for mark in level)):
             continue
         level = distinct(sorted([*level, *fresh], key=lambda m: (m.decided_by != "user", -m.confidence)))

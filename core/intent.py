@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from itertools import product
 from typing import Literal
 
 from pydantic import BaseModel
@@ -22,9 +23,10 @@ NUMBER = re.compile(r"(?<![\w.])\d+\b")
 WORD = re.compile(r"[^\W_]+")
 NUMBER_WORDS = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 VAGUE_WORDS = (
-    "all analyse analysis analyze anything categorise categorize classify cluster do dunno everything explore file "
-    "find give help i idea in insight interesting into is it just know look make me my no on organise organize "
-    "out pattern row sense show some sure summarise summarize tell theme there to up whatever"
+    "a all analyse analysis analyze anything categorise categorize classify cluster data do dunno everything explore "
+    "file find give help i idea in insight interesting into is it just know look make me my no of on or organise "
+    "organize out pattern row sense show some something summarise summarize sure tell text theme there thing to up "
+    "whatever"
 )
 
 
@@ -43,7 +45,7 @@ class Intent(BaseModel):
 
 def is_vague(goal: str) -> bool:
     """True of "analyse this" and "find some insights", which do not say what to sort by."""
-    return names.says_nothing(goal, f"{VAGUE_WORDS} {names.GRAMMAR_WORDS}")
+    return set(names.stems(goal)) <= set(names.stems(f"{VAGUE_WORDS} {names.GRAMMAR_WORDS}"))
 
 
 def row_in(request: str) -> int | None:
@@ -62,7 +64,9 @@ def count_in(request: str, present: int) -> int | None:
 def _alike(word: str, other: str) -> bool:
     """The same but for an ending or a slip of the finger."""
     word, other = names.key(word), names.key(other)
-    return word == other or (min(len(word), len(other)) >= 5 and SequenceMatcher(None, word, other).ratio() >= 0.8)
+    return word == other or (
+        min(len(word), len(other)) >= 5 and word[0] == other[0] and SequenceMatcher(None, word, other).ratio() >= 0.8
+    )
 
 
 class Mention(BaseModel):
@@ -76,11 +80,11 @@ class Mention(BaseModel):
 def spelled_out(words: Sequence[str], categories: Sequence[Category]) -> list[Mention]:
     """Categories named by id or in full, and then, among the words left, by a word of their names."""
     lowered, found, used = [word.casefold() for word in words], [], set[int]()
-    for category in sorted(categories, key=lambda one: -len(one.name)):
+    for alike, category in product((str.__eq__, _alike), sorted(categories, key=lambda one: -len(one.name))):
         for parts in ([category.id], WORD.findall(category.name.casefold())):
             for start in range(len(words) - len(parts) + 1):
                 places = list(range(start, start + len(parts)))
-                same = all(_alike(lowered[place], part) for place, part in zip(places, parts, strict=True))
+                same = all(alike(lowered[place], part) for place, part in zip(places, parts, strict=True))
                 if parts and same and used.isdisjoint(places):
                     found.append(Mention(category=category.id, words=places, whole=True))
                     used.update(places)

@@ -100,6 +100,9 @@ def _carry(sorting: Sorting, heirs: dict[str, str], carried: set[str], parents: 
         kept = [m for m in decision.marks if m.category in (heirs if m.decided_by == "user" else carried)]
         marks = rooted(distinct(mark._replace(category=heirs[mark.category]) for mark in kept), parents)
         rival = decision.rival if decision.rival and decision.rival.category in carried else None
+        if rival and not marks and sorting.head.settings.assign_all and parents[heirs[rival.category]] is None:
+            gone = all(mark.category not in heirs for mark in decision.marks[:1]) and not decision.corrected
+            marks = [rival._replace(category=heirs[rival.category], decided_by="student")] * gone
         sorting.decisions[key] = decision._replace(
             rival=rival and rival._replace(category=heirs[rival.category]),
             denied=tuple(heirs.get(one, one) for one in decision.denied),

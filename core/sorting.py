@@ -12,6 +12,7 @@ from .settings import Settings
 from .taxonomy import Decider, Plan, Status, Taxonomy
 
 EVERY_CATEGORY = "*"
+DIVIDE = "divide"  # How a history begins the entry for a branch of --depth.
 
 
 class Mark(NamedTuple):

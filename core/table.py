@@ -1,6 +1,7 @@
 """An input: its rows exactly as given, and the text of each."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -12,6 +13,7 @@ Row = dict[str, object]
 
 MAX_ROWS = 2_000_000
 MAX_TEXT_CHARACTERS = 2_000_000
+UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]")  # Thai, Japanese and Chinese
 USUAL_TEXT_COLUMNS = ("text", "message", "comment", "review", "body", "content", "feedback", "response", "tweet")
 
 
@@ -69,12 +71,18 @@ def _obvious(rows: list[Row], columns: list[str]) -> str:
     usual = [column for column in columns if column.strip().casefold() in USUAL_TEXT_COLUMNS]
     prose = [column for column in columns if _words_a_cell(rows, column) >= 4]
     called_text = [column for column in usual if column.strip().casefold() == "text"]
-    for found in (columns, called_text, prose, [column for column in usual if column in prose or not prose]):
+    # Beside a column with a usual name, the only wordy one may be dates or products' names.
+    sure = prose if not usual or set(prose) <= set(usual) else []
+    for found in (columns, called_text, sure, [column for column in usual if column in prose or not prose]):
         if len(found) == 1:
             return found[0]
     raise InputError(f"Say which column holds the texts with --text. The columns are: {_listed(columns)}.")
 
 
 def _words_a_cell(rows: list[Row], column: str) -> float:
-    counts = [cell.count(" ") + 1 for row in rows if isinstance(cell := row.get(column), str) and cell.strip()]
+    counts = [
+        cell.count(" ") + 1 + len(UNSPACED.findall(cell)) // 2
+        for row in rows[:: 1 + len(rows) // 5000]
+        if isinstance(cell := row.get(column), str) and cell.strip()
+    ]
     return sum(counts) / max(len(counts), 1)

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..core.basis import Basis
 from ..core.corpus import Corpus, Ints, digest
+from ..core.errors import InputError
 from ..core.progress import Progress
 from ..core.settings import AUTO_EMBEDDER, Settings
 from ..core.sorting import Sorting
@@ -77,7 +78,10 @@ class Run:
         progress(0, 1)
         stored = self.sorting.head.basis
         basis = Basis.of(self.database.arrays(stored)) if stored else None
-        return Space(self.corpus, self.roles.chunk_vectors(self.corpus, progress), basis)
+        vectors = self.roles.chunk_vectors(self.corpus, progress)
+        if basis and len(basis.mean_embedding) != vectors.shape[1]:
+            raise InputError(f"This run's vectors have {len(basis.mean_embedding)} numbers, not {vectors.shape[1]}.")
+        return Space(self.corpus, vectors, basis)
 
     def members(self, category: str | None) -> Ints:
         """The texts in a category, or all of them."""

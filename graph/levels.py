@@ -1,13 +1,13 @@
 """Labelling one level of a finished taxonomy: new texts by its frozen students, and old texts by its new predicates."""
 
-from collections.abc import Set
+from collections.abc import Sequence, Set
 
 import numpy as np
 
 from ..core import frozen
 from ..core.basis import FIT_TEXTS
 from ..core.corpus import Corpus
-from ..core.graft import claim, graft
+from ..core.graft import claim, distinct, graft, rooted
 from ..core.novelty import novel
 from ..core.restructure import Unjudged
 from ..core.sorting import Sorting
@@ -23,10 +23,10 @@ from .state import Branch
 ALL_JUDGED = 100  # A batch this small costs the judge less than an audit of each label would.
 
 
-def label_new_texts(run: Run, fresh: Set[bytes]) -> None:
-    """From the top of the tree down. Nothing is proposed and no student is changed."""
+def label_new_texts(run: Run, fresh: Set[bytes], under: Sequence[str] = ()) -> None:
+    """From the top of the tree down, or only `under` some categories. Nothing is proposed and no student is changed."""
     head, arrays = run.sorting.head, run.database.arrays
-    for parent in (None, *head.taxonomy.by_id()):
+    for parent in under or (None, *head.taxonomy.by_id()):
         candidates = [candidate for one in head.taxonomy.under(parent) for candidate in one.candidates()]
         texts = [text for text in run.members(parent).tolist() if run.corpus.keys[text] in fresh] if candidates else []
         if not texts:
@@ -46,19 +46,39 @@ def label_new_texts(run: Run, fresh: Set[bytes]) -> None:
         graft(run.sorting, parent, scope.corpus.keys, outcome)
 
 
-def judge_new_predicates(run: Run, unjudged: Unjudged) -> None:
-    parents = run.sorting.taxonomy.parents()
+def judge_new_predicates(run: Run, unjudged: Unjudged, before: Sorting) -> None:
+    """`before` is the sorting that was edited. Of its categories, one that is reworded takes no text from another."""
+    taxonomy, decisions = run.sorting.taxonomy, run.sorting.decisions
+    parents, earlier = taxonomy.parents(), before.taxonomy.by_id()
     for parent, candidates in unjudged.items():
         if not len(run.members(parent)):
             continue
-        scope = run.scope(Branch(parent=parent))
+        scope, predicates = run.scope(Branch(parent=parent)), {candidate.predicate for candidate in candidates}
         scope.effort = 1.0
-        levels = (
-            (m for m in run.sorting.decisions[key].marks if parents[m.category] == parent) for key in scope.corpus.keys
-        )
-        claim(
-            run.sorting, parent, scope.corpus.keys, claims(scope, candidates, [next(marks, None) for marks in levels])
-        )
+        reworded = [one for one in taxonomy.under(parent) if one.id in earlier and predicates & {*one.predicates}]
+        levels = ((m for m in decisions[key].marks if parents[m.category] == parent) for key in scope.corpus.keys)
+        modest = {predicate for one in reworded for predicate in one.predicates}
+        outcome = claims(scope, candidates, [next(marks, None) for marks in levels], modest)
+        claim(run.sorting, parent, scope.corpus.keys, outcome)
+        for category in reworded:
+            if category.children:
+                _fill_children(run, category.id, before)
+
+
+def _fill_children(run: Run, category: str, before: Sorting) -> None:
+    """Texts that stayed in a reworded category keep their subcategories, and newcomers are given theirs."""
+    head, decisions, newcomers = run.sorting.head, run.sorting.decisions, set()
+    now, then, parents = head.taxonomy.by_id(), before.taxonomy.by_id(), head.taxonomy.parents()
+    below = [path[-1].id for path in head.taxonomy.paths() if category in (one.id for one in path[:-1])]
+    unchanged = {one for one in below if one in then and then[one].predicates == now[one].predicates}
+    for key in (run.corpus.keys[text] for text in run.members(category).tolist()):
+        if not before.decisions[key].mark(category):
+            newcomers.add(key)
+        old = [mark for mark in before.decisions[key].marks if mark.category in unchanged]
+        decisions[key] = decisions[key].with_marks(rooted(distinct([*decisions[key].marks, *old]), parents))
+    audits = [audit.model_copy() for audit in head.audits]  # They still speak for the texts that stayed.
+    label_new_texts(run, newcomers, [category, *below])
+    head.audits = audits
 
 
 def look_for_new_themes(run: Run, earlier: Sorting, earlier_texts: list[str]) -> list[Candidate]:

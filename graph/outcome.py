@@ -3,6 +3,7 @@
 from ..core.graft import graft, plant, worth_keeping
 from ..core.search import Search
 from ..core.sorting import Sorting
+from ..core.taxonomy import Candidate, Category
 from ..nodes.commit import commit
 from ..nodes.recurse import divides
 from .context import Run
@@ -21,17 +22,26 @@ def committed(run: Run, branch: Branch | None, search: Search, *, stopped: bool 
     outcome = commit(scope, search, stopped=stopped)
     selected = [search.pool[j] for j in search.selected]
     kept = worth_keeping(selected, outcome, scope.corpus.weights.tolist(), root=not branch)
-    known = {category.predicate: category.id for category in after.taxonomy.categories}
+    known = {} if branch else _survivors(after, kept)
     if not branch:
-        _clear(after, {known[one.predicate] for one in kept if one.predicate in known})
+        _clear(after, {one.id for one in known.values()})
         head.plan, head.rounds, head.embedder = search.plan, search.rounds, run.roles.embedder.name
         head.outsiders = int(scope.corpus.weights[search.outsiders].sum())
     if kept and not head.settings.multi_label:
         head.basis = head.basis or run.database.put_arrays(run.space.basis.arrays())
     if kept or not branch:
-        plant(after, parent, kept, {} if branch else known)
+        plant(after, parent, kept, known)
         graft(after, parent, scope.corpus.keys, outcome)
     return after
+
+
+def _survivors(sorting: Sorting, kept: list[Candidate]) -> dict[str, Category]:
+    """The categories that are found again, by predicate. A merged one lives on in the first of its parts."""
+    found = {}
+    for category in sorting.taxonomy.categories:
+        again = [one.predicate for one in kept if one.predicate in category.predicates]
+        found |= dict.fromkeys(again[:1], category)
+    return found
 
 
 def _clear(sorting: Sorting, surviving: set[str]) -> None:
@@ -41,4 +51,6 @@ def _clear(sorting: Sorting, surviving: set[str]) -> None:
     head.checks = [check for check in head.checks if check.category in surviving]
     for key, decision in list(sorting.decisions.items()):
         own = [mark for mark in decision.marks if mark.decided_by == "user" and mark.category in surviving]
-        sorting.decisions[key] = decision._replace(rival=None).with_marks(own)
+        # What a move ruled out goes with the move, if its target is gone.
+        lapsed = not own and any(mark.decided_by == "user" for mark in decision.marks)
+        sorting.decisions[key] = decision._replace(rival=None, denied=() if lapsed else decision.denied).with_marks(own)

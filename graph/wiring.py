@@ -20,6 +20,7 @@ from ..core.errors import InputError
 from ..core.progress import Progress
 from ..core.review import Review
 from ..core.search import Search
+from ..core.sorting import DIVIDE
 from ..models.access import Access
 from ..nodes.assign import assign
 from ..nodes.plan import plan
@@ -142,7 +143,9 @@ def _commit(run: Run, state: State) -> dict[str, object]:
         run.sorting = committed(run, branch, run.database.search(run.scope(branch).key, state["step"]))
         # Once there are edits to undo, a branch has to be undone before them.
         parent = branch.parent if branch and run.database.history() else None
-        edit = parent and f"divide {before.taxonomy.by_id()[parent].name}"
+        edit = None
+        if parent and run.sorting.taxonomy.under(parent):
+            edit = f"{DIVIDE} {before.taxonomy.by_id()[parent].name}"
         run.database.save(before, run.sorting, edit)
     return {}
 

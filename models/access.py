@@ -14,6 +14,10 @@ DEFAULT_URLS = {"openai": "https://api.openai.com/v1", "anthropic": "https://api
 URL_VARIABLES = {"openai": "OPENAI_BASE_URL", "anthropic": "ANTHROPIC_BASE_URL"}
 OWN = "own"  # The prefix under which a caller's own LangChain object is recorded.
 GIVEN_VECTORS = f"{OWN}:vectors"
+OWN_VECTORS = (
+    "This run was made from your own `vectors`, which are not stored. `apply` needs `vectors` of the same kind for its "
+    "texts. Adding, rewording, splitting and `discover` need a run made with an embedder."
+)
 
 
 def provider(spec: str) -> str | None:
@@ -78,6 +82,8 @@ class Access:
 
     def own(self, role: str, spec: str) -> Any:
         """The caller's object for a role, or None. Refuses a hosted model that only the run's folder names."""
+        if spec == GIVEN_VECTORS and self.vectors is None:
+            raise InputError(OWN_VECTORS)
         if provider(spec) and (role, spec) not in (self.granted or {}):
             raise InputError(f"This run uses {spec!r}, which is contacted only when you name it: add --{role} {spec}.")
         return (self.granted or {}).get((role, spec))

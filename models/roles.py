@@ -12,7 +12,7 @@ from ..core.settings import Settings
 from ..core.usage import Usage
 from ..prompts import ping
 from ..stores.cache import Cache
-from .access import Access, provider
+from .access import OWN_VECTORS, Access, provider
 from .budget import Budget, Ledger
 from .caller import Caller
 from .chat_judge import ChatJudge
@@ -82,6 +82,8 @@ class Roles:
     def chunk_vectors(self, corpus: Corpus, progress: Callable[[int, int], None]) -> Floats:
         if not self.vectors_given:
             return self.embedder(corpus.chunks(), progress)
+        if not self._access.vectors.keys() >= set(corpus.texts):
+            raise InputError(OWN_VECTORS)
         given = unit(np.stack([self._access.vectors[text] for text in corpus.texts]))
         return np.repeat(given, np.diff(corpus.first_chunk), axis=0)
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import logit
 
+from ..core.errors import GoalsortError
 from ..core.sorting import Mark, Outcome
 from ..core.taxonomy import Candidate
 from .scope import Scope
@@ -24,22 +25,29 @@ def tried(scope: Scope, candidates: list[Candidate], stage: str) -> Tagging:
     return tagging
 
 
-def claims(scope: Scope, candidates: list[Candidate], held: list[Mark | None]) -> Outcome:
-    """The texts that new predicates take. `held` is the label that each text has at this level, if any."""
+def claims(scope: Scope, candidates: list[Candidate], held: list[Mark | None], modest: set[str]) -> Outcome:
+    """The texts that new predicates take. `held` is the label that each text has at this level, if any.
+
+    The `modest` predicates take only texts that have none.
+    """
     tagging = tried(scope, candidates, "commit")
     tagging.run(thorough=scope.judged_in_full)
+    if all(np.isnan(score) for known in tagging.verdicts for score in known.values()):
+        raise GoalsortError("The judge gave no usable answer about the new predicate, so nothing was changed.")
     if scope.settings.multi_label:
         return tagging.outcome()
     # The student does not overrule the judge.
     judged = np.array([bool(mark and mark.decided_by == "judge") for mark in held])
-    contested = np.argwhere(tagging.holds() & judged[:, None])[:MOST_CONTESTED]
+    contested = np.argwhere(
+        tagging.holds() & judged[:, None] & np.array([c.predicate not in modest for c in candidates])
+    )[:MOST_CONTESTED]
     tagging.ask(map(tuple, contested.tolist()), "commit", "judging texts that already have a category")
     outcome, column = tagging.outcome(), {candidate.predicate: c for c, candidate in enumerate(candidates)}
 
     def takes(text: int, mark: Mark) -> bool:
         old, score = held[text], tagging.verdicts[column[mark.category]].get(text)
-        if old is None or score is None:
-            return True
+        if old is None or score is None or mark.category in modest:
+            return old is None or mark.category not in modest
         theirs = float(logit(min(old.confidence, 1 - 1e-6))) + scope.roles.judge.threshold
         return score > (max(0.0, theirs - KEEPS_ITS_TEXT) if judged[text] else 0.0)
 

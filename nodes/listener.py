@@ -21,6 +21,7 @@ from ..prompts.phrasings import phrasings
 
 ACTIONS: list[Wish] = sorted(get_args(Wish))
 TAKES = {"merge": 2, "split": 1, "rename": 1, "drop": 1, "show": 1, "move": 1}  # The fewest categories of each.
+VERBS = ("merge", "split", "rename", "add", "drop", "move", "undo", "explain")  # A request may open with one.
 PLAIN = 0.85  # Likeness to known phrasings settles a request at this chance, and the judge is not loaded.
 JUDGE_WEIGHT = 0.3
 SURE = 0.4  # Under this, the user is asked.
@@ -125,6 +126,7 @@ def _actions(
             + (bool(named) and action in ("refine", "fewer", "more", "leftovers", "overview", "unclear")) / 2
             + (len(named) > 1 and action in ("split", "rename", "show")) / 2
         )
+    scores += MISFIT * np.array([request.casefold().startswith(f"{action} ") and action in VERBS for action in ACTIONS])
     if softmax(scores).max() < PLAIN:
         asked = [(request, Candidate(name=action, predicate=wish.PREDICATES[action])) for action in ACTIONS]
         scores = scores + JUDGE_WEIGHT * roles.judge(asked, lambda *_: None)

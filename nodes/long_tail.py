@@ -9,6 +9,7 @@ from ..core.progress import Progress
 from ..core.search import Round, Search
 from ..core.sorting import Outcome
 from .label_space import fewest_texts, room
+from .recurse import RESTATES_PARENT
 from .scope import Scope
 from .tagging import Tagging
 
@@ -70,7 +71,8 @@ def select_labels(scope: Scope, search: Search) -> None:
     if active:
         tagging, fewest = restored(scope, search, active, "select"), fewest_texts(scope)
         sizes = tagging.holds().sum(0)
-        most = len(scope.corpus) * (CATCH_ALL_SHARE if len(active) >= MANY_LABELS else 1)
+        share = CATCH_ALL_SHARE if len(active) >= MANY_LABELS else RESTATES_PARENT if scope.ancestors else 1
+        most = share * len(scope.corpus)
         own = [j for j in active if search.pool[j].source == "user"]
         winning = [
             j for c, j in enumerate(active) if fewest <= sizes[c] <= most and _accepted(tagging, c) >= min(fewest, 2)

@@ -15,10 +15,10 @@ from typing import Any
 from ..core.errors import InputError
 from ..core.table import Row
 
-Line = tuple[int, list[Any]]  # A line's number in its file, and its cells.
+Line = tuple[int, list[Any]]  # A row's number in its file, and its cells.
 
 LINES_SEEN = 30  # In choosing a separator, and in looking for a title.
-LONGEST_HEADING = 8  # In words. A first line of only longer cells, like those below it, may be data.
+LONGEST_HEADING = 4  # In words. A longer one that is no question, alone in its row, may be a text.
 MAX_UNPACKED_BYTES = 4 * 2**30
 
 
@@ -27,16 +27,17 @@ def delimited(text: str, path: Path, separators: str, header_row: int | None) ->
     if declared := re.match(r"sep=(.)(?=\r?\n)", text):  # Excel's own way to name the separator.
         separators, text = declared[1], text[declared.end() :]
 
-    def width(separator: str) -> int:
-        lines = islice(
-            csv.reader(io.StringIO(text, newline=""), delimiter=separator), max(0, (header_row or 1) - 1), None
-        )
-        return len(next(filter(None, lines), []))
+    def fit(separator: str) -> tuple[bool, float, int]:
+        """A separator splits the header, and the rows below into as many cells."""
+        reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator)
+        header, *rows = [*islice(filter(None, islice(reader, max(0, (header_row or 1) - 1), None)), LINES_SEEN)] or [[]]
+        return len(header) > 1, sum(len(row) == len(header) for row in rows) / max(len(rows), 1), len(header)
 
-    # The separator is the one that splits the header.
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=max(separators, key=width), strict=True)
+    separator = max(separators, key=lambda one: found if (found := fit(one))[0] else (False, 0, 0))
+    quoting = csv.QUOTE_NONE if separator == "\t" and _quotes_are_text(text) else csv.QUOTE_MINIMAL
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, quoting=quoting, strict=True)
     try:
-        lines = ((reader.line_num, cells) for cells in reader)
+        lines = enumerate(reader, 1)
         first = list(islice(lines, LINES_SEEN))
         _refuse_another_separator(first, separators.replace(",", ""), path, header_row)
         yield from chain(first, lines)
@@ -45,6 +46,14 @@ def delimited(text: str, path: Path, separators: str, header_row: int | None) ->
             f"{path}, line {reader.line_num}: a quotation mark is not closed or not doubled ({error}). If there is a "
             "title above the header, give --header-row."
         ) from None
+
+
+def _quotes_are_text(text: str) -> bool:
+    """Many tab-separated files quote nothing. Then each line is a whole row, and a quotation mark may stand alone."""
+    lines = [line.rstrip("\r") for line in text.split("\n") if line.strip()]
+    quoted = (cell for line in lines if '"' in line for cell in line.split("\t") if cell.startswith('"'))
+    whole_rows = len({line.count("\t") for line in lines}) == 1 and "\t" in lines[0]
+    return whole_rows and not all(re.fullmatch('"([^"]|"")*"', cell) for cell in quoted)
 
 
 def _refuse_another_separator(first: list[Line], separators: str, path: Path, header_row: int | None) -> None:
@@ -114,8 +123,8 @@ def with_header(lines: Iterable[Line], path: Path, header_row: int | None) -> It
     for number, cells in chain(first, rest):
         if _filled(cells[len(header) :]):
             raise InputError(
-                f"{path}, line {number}: {len(cells)} cells under a header of {len(header)}. Give every column a "
-                "name, and in a CSV file put quotes around texts that hold the separator."
+                f"{path}, row {number}: {len(cells)} cells under a header of {len(header)}. Give every column a "
+                "name, and in a CSV file put quotes, with no space before, around texts that hold the separator."
             )
         yield dict(zip(header, cells + [""] * len(header), strict=False))
 
@@ -129,7 +138,10 @@ def _refuse_a_doubtful_header(first: list[Line], path: Path) -> None:
     if titled and len(wider) > len(below) * 0.7:
         raise _title(path, next(number for number, count in below if count == widest))
     sentences = [name for name in map(str, names) if len(name.split()) > LONGEST_HEADING]
-    if len(names) == 1 and sentences and not sentences[0].rstrip().endswith(("?", ":")):
+    numbered = str(names[0]).isdecimal() and [*map(str, names)] != [
+        *map(str, range(len(names)))
+    ]  # Not pandas' 0, 1, 2.
+    if numbered or (len(names) == 1 and sentences and not sentences[0].rstrip().endswith(("?", ":"))):
         raise InputError(
             f"{path} may have no header. Give --header-row 0 if its first row is a text, or --header-row 1."
         )

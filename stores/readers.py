@@ -17,7 +17,7 @@ from . import grids
 FORMATS = ("csv", "tsv", "xlsx", "json", "jsonl", "parquet", "txt")
 ALIASES = {"ndjson": "jsonl", "xlsm": "xlsx", "tab": "tsv"}
 FOLDER_TEXTS = (".txt", ".md", ".markdown")
-UNREAD_DOCUMENTS = (".pdf", ".doc", ".docx", ".rtf", ".odt", ".html", ".htm", ".eml", ".csv", ".xlsx", ".jsonl")
+NO_TEXT = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".db", ".ini")  # Pictures, and a file browser's litter.
 STANDARD_INPUT = "-"
 MAX_BYTES = 4 * 2**30
 MAX_NESTING = 100
@@ -138,7 +138,7 @@ def _folder(path: Path, encoding: str | None) -> Iterator[Row]:
         for file in path.rglob("*")
         if file.is_file() and not any(part.startswith(".") for part in file.relative_to(path).parts)
     )
-    if unread := [name for name, file in files if file.suffix.lower() in UNREAD_DOCUMENTS]:
+    if unread := [name for name, file in files if file.suffix.lower() not in FOLDER_TEXTS + NO_TEXT]:
         raise InputError(f"{path} holds {unread[0]}, which would be left out. A folder is read as .txt and .md files.")
     for name, file in files:
         if file.suffix.lower() in FOLDER_TEXTS:
@@ -165,6 +165,7 @@ def _listed(document: Any, path: Path) -> list[Any]:
     lists = [
         value for value in (document.values() if isinstance(document, dict) else [document]) if type(value) is list
     ]
+    lists = [one for one in lists if one] or lists[:1]
     if len(lists) != 1 or (isinstance(document, dict) and not all(isinstance(item, dict) for item in lists[0])):
         raise InputError(f"{path} must hold a list of texts or of objects.")
     return lists[0]

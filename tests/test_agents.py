@@ -160,7 +160,7 @@ def test_replies_are_short_and_pages_reach_every_row(tools):
 
 def test_errors_say_how_to_fix_the_call(tools, tmp_path):
     (tmp_path / "root" / "in.csv").write_text("a,b\nthe box was very late,it broke on the way here\n")
-    assert "with `text`. The columns are: 'a', 'b'" in tools("discover", goal=GOAL, file="in.csv", out="a")
+    assert "with `reading.text`. The columns are: 'a', 'b'" in tools("discover", goal=GOAL, file="in.csv", out="a")
     assert "limit: Input should be less than or equal to 50" in tools("show", run="a", limit=999)
     assert "`file` or `texts`" in tools("discover", goal=GOAL, out="a")
 

@@ -47,6 +47,9 @@ def test_new_texts_are_labelled_and_audited_without_the_proposer(local, run, tmp
     assert run.apply(texts, out=tmp_path / "week2").labels == result.labels
     with pytest.raises(goalsort.InputError, match="input differs"):
         run.apply(texts[1:], out=tmp_path / "week2")
+    run.edit("move", "none", row=1)
+    with pytest.raises(goalsort.InputError, match="source differs"):
+        run.apply(texts, out=tmp_path / "week2")
     with pytest.raises(goalsort.InputError, match="outside"):
         run.apply(texts, out=run.path / "inner")
 

@@ -10,7 +10,8 @@ import time
 
 import pytest
 from goalsort.app import cli
-from goalsort.core.intent import count_in, is_vague
+from goalsort.core.intent import count_in, is_vague, spelled_out
+from goalsort.core.taxonomy import Category
 from goalsort.models.embedder import Embedder
 from world import GOAL, WordEmbeddings, messages
 
@@ -127,6 +128,21 @@ def test_a_crash_in_the_middle_of_a_turn_is_picked_up(chat, local):
     assert names() == ["delay", "damage", "billing"]
 
 
+def test_a_goal_that_was_cut_off_is_not_what_a_yes_labels_by(chat, local):
+    chat(arguments=["in.txt", "--goal", GOAL])
+    reply, local.reply = local.reply, lambda _: 1 / 0
+    with pytest.raises(ZeroDivisionError):
+        chat("/goal by mood")
+    local.reply = reply
+    chat("yes")
+    assert goalsort.load("runs/in").taxonomy.goal == GOAL
+
+
+def test_an_exact_name_beats_a_near_one():
+    listed = [Category(id=f"c{n}", name=name, predicate=name) for n, name in enumerate(["Australia", "Austria"])]
+    assert [mention.category for mention in spelled_out(["drop", "austria"], listed)] == ["c1"]
+
+
 def test_a_hosted_model_chooses_the_action_but_only_among_real_categories(chat, server):
     def choose(call):
         if "request" in call.asked:
@@ -143,7 +159,11 @@ def test_a_hosted_model_chooses_the_action_but_only_among_real_categories(chat, 
 
 def test_counts_and_vagueness_are_read_from_the_words():
     assert [count_in(text, 7) for text in ("not 7 but 12", "just three", "merge c3")] == [12, 3, None]
-    assert [is_vague(goal) for goal in ("Analyze the data", "sort these", "by tone")] == [True, True, False]
+    assert [is_vague(goal) for goal in ("Analyze the data", "sort these", "What is the problem?")] == [
+        True,
+        True,
+        False,
+    ]
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")

@@ -95,6 +95,34 @@ def test_a_split_makes_children_inside_the_parent(run):
     assert categories(run) == TRUTH
 
 
+def test_rewording_a_parent_keeps_its_children_and_takes_from_no_sibling(run):
+    run.edit("split", "damage", into=["broken", "crushed"])
+    run.edit("add", name="leaking")
+    before = counts(run)
+    assert run.edit("rename", "damage", predicate="It reports damage.").rows_moved == 0
+    assert counts(run) == before
+
+
+def test_a_row_can_be_moved_up_to_its_parent(run):
+    run.edit("split", "damage", into=["broken", "crushed"])
+    row = categories(run).index("broken") + 1
+    run.edit("move", "damage", row=row)
+    assert run.labels[row - 1].category_ids == ["c2"]
+
+
+def test_a_failing_judge_changes_nothing(local, run):
+    local.verdict = lambda *_: float("nan")
+    with pytest.raises(goalsort.GoalsortError, match="no usable answer"):
+        run.edit("rename", "damage", predicate="It is broken.")
+    assert categories(goalsort.load(run.path)) == TRUTH
+
+
+def test_with_assign_all_a_dropped_categorys_rows_go_to_their_runner_up(local):
+    result = local.run(TEXTS, assign_all=True)
+    result.edit("drop", "billing")
+    assert set(categories(result)) == {"delay", "damage"}
+
+
 def test_a_correction_outlives_edits_reruns_and_reloads(local, run):
     moved, cleared = row_of("delay"), row_of(None)
     run.edit("move", "billing", row=moved)

@@ -55,6 +55,7 @@ def test_files_as_people_save_them_read_the_same(tmp_path, name, data):
         ("a.csv", 'text\n"never closed\nnext row\n', "quotation mark"),
         ("a.jsonl", '{"text": "a"}\n{"text": \n', "line 2"),
         ("a.json", '{"text": "a"}', "must hold a list"),
+        ("a.csv", "1,My bag was lost\n2,Rude driver\n", "--header-row 0"),
         ("a.xlsx", "x", "not an Excel workbook"),
         ("a.parquet", "x", "not a Parquet file"),
         ("a.txt", "id\ttext\n1\tlate\n", "--format tsv"),
@@ -128,6 +129,23 @@ def test_standard_input_is_lines_unless_it_may_be_a_table(monkeypatch):
     assert piped(CLEAN, format="csv") == ROWS
     with pytest.raises(InputError, match="--format jsonl"):
         piped("\n".join(map(json.dumps, ROWS)))
+
+
+def test_a_comma_in_a_heading_and_a_lone_quote_garble_nothing(tmp_path):
+    assert read(tmp_path, "a.csv", "id;Why, if so?\n1;lost, late, wet\n2;rude\n") == [
+        {"id": "1", "Why, if so?": "lost, late, wet"},
+        {"id": "2", "Why, if so?": "rude"},
+    ]
+    texts = ['"Never again', '"Great" service', 'it was 15"']
+    data = "id\ttext\n" + "".join(f"{number}\t{text}\n" for number, text in enumerate(texts))
+    assert [row["text"] for row in read(tmp_path, "a.tsv", data)] == texts
+
+
+def test_dates_and_product_names_are_not_taken_for_the_texts():
+    dated = [{"created_at": "Mon Jan 15 10:00 2024", "review": "荷物が遅れて箱が壊れていました"}]
+    assert Table.of(dated).text_columns == ["review"]
+    with pytest.raises(InputError, match="--text"):
+        Table.of([{"product": "Acme steel water bottle large", "comment": "leaks"}])
 
 
 def test_a_named_encoding_settles_it(tmp_path):

@@ -60,6 +60,14 @@ def test_a_greater_depth_adds_to_a_finished_run_and_keeps_its_edits(proposer, tm
     assert shape(result) == {"delay": [], "damage": [], "billing": []}
 
 
+def test_the_children_of_merged_parents_keep_their_own_texts(proposer):
+    result = proposer.run(TEXTS, depth=2)
+    result.edit("merge", "delay", "damage")
+    texts = [f"{text.partition('#')[0]} {FILLER[-1 - n]}" for text in TEXTS[:120] for n in range(5)]
+    texts = [f"{text} #{number}" for number, text in enumerate(texts)]
+    assert categories(result.apply(texts)) == [text.split()[2] for text in texts]
+
+
 def test_an_interrupted_branch_resumes_by_itself(proposer, tmp_path):
     def interrupt(step):
         if step.message.startswith("delay:") and step.stage == "commit":
