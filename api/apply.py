@@ -11,7 +11,6 @@ from ..core.errors import BudgetReached, InputError
 from ..core.record import Record
 from ..core.sorting import Decision, Earlier, Sorting
 from ..core.tally import summarise
-from ..core.taxonomy import Category
 from ..models.access import GIVEN_VECTORS, OWN_VECTORS
 from ..stores import taxonomy_file
 from ..stores.cache import Cache
@@ -92,8 +91,7 @@ def _labelled(workspace: Workspace, earlier: Record, batch: Batch, *, discover: 
                 )
             if themes:
                 taxonomy = sorting.taxonomy.model_copy(deep=True)
-                details = {"name", "predicate", "clarification", "example"}
-                taxonomy.categories += [Category(id="", **theme.model_dump(include=details)) for theme in themes]
+                taxonomy.categories += themes
                 sorting = workspace.restructured(sorting, taxonomy)
     except BudgetReached:
         sorting.head.complete = False

@@ -123,10 +123,11 @@ class Space:
             inside = np.flatnonzero(model.labels_ == label)
             members = texts[inside[np.argsort(-vectors[inside] @ centre, kind="stable")]].tolist()
             if members:
-                groups.append(Group(members, self._keywords(members)))
+                groups.append(Group(members, self.keywords(members)))
         return sorted(groups, key=lambda group: -len(group.members))
 
-    def _keywords(self, members: list[int], count: int = 8) -> list[str]:
+    def keywords(self, members: list[int], count: int = 8) -> list[str]:
+        """The words that set some texts apart from the rest."""
         if self._vocabulary is None:
             return []
         vectoriser, words, overall = self._vocabulary

@@ -12,7 +12,7 @@ from ..core.novelty import novel
 from ..core.restructure import Unjudged
 from ..core.sorting import Sorting
 from ..core.space import Space
-from ..core.taxonomy import Candidate
+from ..core.taxonomy import Category
 from ..nodes.cascade import Cascade
 from ..nodes.claim import claims
 from ..nodes.new_themes import FEWEST_TEXTS, new_themes
@@ -81,7 +81,7 @@ def _fill_children(run: Run, category: str, before: Sorting) -> None:
     head.audits = audits
 
 
-def look_for_new_themes(run: Run, earlier: Sorting, earlier_texts: list[str]) -> list[Candidate]:
+def look_for_new_themes(run: Run, earlier: Sorting, earlier_texts: list[str]) -> list[Category]:
     corpus = Corpus.of(earlier_texts, run.corpus.chunk_bytes)
     corpus = corpus.within(np.arange(min(len(corpus), FIT_TEXTS)))
     whole = run.scope(Branch())

@@ -22,6 +22,7 @@ from ..prompts.phrasings import phrasings
 ACTIONS: list[Wish] = sorted(get_args(Wish))
 TAKES = {"merge": 2, "split": 1, "rename": 1, "drop": 1, "show": 1, "move": 1}  # The fewest categories of each.
 VERBS = ("merge", "split", "rename", "add", "drop", "move", "undo", "explain")  # A request may open with one.
+ASKING = re.compile(r"(?i)\?|\b(why|how|what|which|expla|reason|justif|understand|evidence|tell|walk|curious|wonder)")
 PLAIN = 0.85  # Likeness to known phrasings settles a request at this chance, and the judge is not loaded.
 JUDGE_WEIGHT = 0.3
 SURE = 0.4  # Under this, the user is asked.
@@ -94,10 +95,11 @@ def _complete(intent: Intent, *, placed: bool = True) -> Intent:
 
 
 def _masked(request: str, mentions: Sequence[Mention]) -> str:
-    """The request with its categories' names and row taken out, so that only the asking is left."""
+    """The request with its names and row taken out, so that only the asking is left."""
     letters = {m.words[0]: "XY"[min(i, 1)] for i, m in enumerate(m for m in mentions if m.whole)}
     hidden, places = {place for m in mentions if m.whole for place in m.words}, iter(range(len(request)))
     masked = WORD.sub(lambda word: letters.get(place, "") if (place := next(places)) in hidden else word[0], request)
+    masked = re.sub(r'["“]([^"”]+)["”]', lambda m: m[1] if m[1].strip() in ("X", "Y") else "payments", masked)
     return " ".join(ROW.sub("row 12", masked).split())
 
 
@@ -124,6 +126,7 @@ def _actions(
             (len(possible) < TAKES.get(action, 0))
             + (not (row or NUMBER.search(request)) if about_a_row else bool(row))
             + (bool(named) and action in ("refine", "fewer", "more", "leftovers", "overview", "unclear")) / 2
+            + (action == "explain" and not ASKING.search(request)) / 2
             + (len(named) > 1 and action in ("split", "rename", "show")) / 2
         )
     scores += MISFIT * np.array([request.casefold().startswith(f"{action} ") and action in VERBS for action in ACTIONS])
