@@ -86,9 +86,9 @@ def build_graph(**options: Unpack[Options]) -> CompiledStateGraph[Any, Any, Sort
     def export(state: _State) -> SortOutput:
         with claimed(RunFolder(Path(state["run"])), models) as workspace:
             workspace.usage = usages.pop(state["run"], Usage())
-            record, summary = workspace.publish()
+            record, summary = workspace.published()
         found: Any = [one.model_dump(include=set(FoundCategory.__annotations__)) for one in summary.categories]
-        labels = [] if state.get("file") else [line["category_ids"] for line in record.lines()]
+        labels = [] if state.get("file") else [line["category_ids"] for line in record.listing.lines()]
         return SortOutput(run=state["run"], categories=found, coverage=summary.coverage, labels=labels)
 
     graph = StateGraph(_State, input_schema=SortInput, output_schema=SortOutput)

@@ -1,7 +1,10 @@
 """Labelling new texts with a finished run's taxonomy. That run is only read."""
 
-from contextlib import closing, nullcontext
+from collections import Counter
+from collections.abc import Set
+from contextlib import closing, nullcontext, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -16,6 +19,8 @@ from ..stores import taxonomy_file
 from ..stores.cache import Cache
 from ..stores.exports import fingerprint
 from ..stores.folder import RunFolder
+from . import streaming
+from .cluster import Cluster
 from .job import Batch, InputOptions, refuse_another_run
 from .options import StrPath, check_names
 from .result import Result, kept_in
@@ -23,11 +28,19 @@ from .workspace import Workspace, claimed, has_hand_edits, reading, require_comp
 
 
 def apply(
-    run: StrPath, texts: Any, *, out: StrPath | None = None, discover: bool = False, **options: Unpack[InputOptions]
+    run: StrPath,
+    texts: Any,
+    *,
+    out: StrPath | None = None,
+    discover: bool = False,
+    ray: str | None = None,
+    workers: int | None = None,
+    **options: Unpack[InputOptions],
 ) -> Result:
     """Label `texts` with the taxonomy in the folder `run`, audit them, and compare their shares with that run's.
 
-    A text that the run has seen keeps its label. With `discover`, themes that are new in `texts` are added.
+    A text that the run has seen keeps its label. With `discover`, themes that are new in `texts` are added. With `ray`,
+    a cluster's address, the students label a large input there, in as many actors as `workers`.
     """
     check_names(options, InputOptions)
     source = RunFolder(Path(run))
@@ -37,8 +50,12 @@ def apply(
         require_complete(source, database)
         earlier, by_hand = database.record(), has_hand_edits(source, database)
         head = earlier.sorting.head
-        arrays = [database.arrays(key) for key in (head.basis, *(one.arrays for one in head.students)) if key]
+        arrays = [database.arrays(key) for key in head.arrays()]
     batch = Batch.of(texts, options, earlier.text_columns)
+    if cluster := Cluster(ray, workers) if ray else None:
+        cluster.check(head, batch.models.access)
+    elif workers is not None:
+        raise InputError("--workers counts Ray's workers, so it needs --ray.")
     edits = fingerprint(source.path / taxonomy_file.NAME) if by_hand else ""
     corrected = repr(sorted((key, one) for key, one in earlier.sorting.decisions.items() if one.corrected))
     if discover and head.embedder == GIVEN_VECTORS:
@@ -65,56 +82,88 @@ def apply(
             if by_hand:
                 texts = [row.text for row in earlier.rows]
                 earlier = replace(earlier, sorting=workspace.edited_by_hand(source, earlier.sorting, texts))
-            database.save(database.sorting(), _labelled(workspace, earlier, batch, discover=discover))
-        by = batch.by or database.fact("by") or (earlier.by if earlier.by in batch.table.rows[0] else None)
+            _label(workspace, earlier, batch, cluster, discover=discover)
+        by = batch.by or database.fact("by") or (earlier.by if earlier.by in batch.table.columns else None)
         if by != database.fact("by"):
             database.note(by=by, exported=False)
-        return home.result(*workspace.publish(), options)
+        if len(batch.table.rows) <= streaming.WHOLE_ROWS:
+            return home.result(*workspace.published(), options)
+        return home.result(None, workspace.publish(database.listing()), options)
 
 
-def _labelled(workspace: Workspace, earlier: Record, batch: Batch, *, discover: bool) -> Sorting:
-    keys = [digest(text.strip()) for text in batch.table.texts if text.strip()]
-    sorting, present = _inherited(earlier, set(keys)), set(keys)
-    sorting.head.settings = workspace.models.over(sorting.head.settings, sorting.head.embedder)
-    fresh = present - sorting.decisions.keys()
-    audits = _audits_for(earlier, [sorting.decisions[key] for key in keys if key not in fresh])
-    if not sorting.taxonomy.categories:
-        sorting.decisions.update(dict.fromkeys(fresh, Decision("none")))
+def _label(workspace: Workspace, earlier: Record, batch: Batch, cluster: Cluster | None, *, discover: bool) -> None:
+    """Do what is left to do. At the cost cap, the result is what has been stored so far."""
+    database, complete = workspace.database, False
+    with suppress(BudgetReached):
+        if not database.fact("reviewed"):
+            _review(workspace, earlier, batch, discover=discover)
+        streaming.label_the_rest(workspace, database.head(), partial(cluster.label, workspace) if cluster else None)
+        complete = True
+    database.save(Sorting(database.head()), Sorting(database.head().model_copy(update={"complete": complete})))
+
+
+def _review(workspace: Workspace, earlier: Record, batch: Batch, *, discover: bool) -> None:
+    """The judge's part of the work: every new text if they are few, and otherwise a sample."""
+    database = workspace.database
+    keys = (digest(text.strip()) for text in batch.table.texts() if text.strip())
+    known = earlier.sorting.decisions
+    seen = Counter(key if key in known and known[key].status != "failed" else None for key in keys)
+    fresh_rows = seen.pop(None, 0)
+    sorting = _inherited(earlier, seen.keys())
+    head, inherited = sorting.head, dict(sorting.decisions)
+    head.settings = workspace.models.over(head.settings, head.embedder)
+    share = 1.0 if fresh_rows <= streaming.WHOLE_ROWS else streaming.SAMPLED_ROWS / fresh_rows
+    if len(batch.table.rows) <= streaming.WHOLE_ROWS:
+        texts = database.texts()
+    else:
+        texts = streaming.sampled((one for one in database.undecided() if one[0] not in inherited), share)
     try:
-        if fresh or discover:
-            from ..graph.levels import label_new_texts, look_for_new_themes
-
-            with workspace.running(sorting, proposing=discover) as run:
-                label_new_texts(run, fresh)
-                themes = (
-                    look_for_new_themes(run, earlier.sorting, [row.text for row in earlier.rows]) if discover else []
-                )
-            if themes:
-                taxonomy = sorting.taxonomy.model_copy(deep=True)
-                taxonomy.categories += themes
-                sorting = workspace.restructured(sorting, taxonomy)
+        sorting = _labelled(workspace, earlier, sorting, texts, whole=share == 1, discover=discover)
     except BudgetReached:
-        sorting.head.complete = False
-    sorting.head.audits += audits
-    return sorting
+        kept = sorting.decisions if len(batch.table.rows) <= streaming.WHOLE_ROWS else inherited
+        database.decide(head, kept)
+        raise
+    head = sorting.head
+    head.audits = [streaming.widened(audit, share) for audit in head.audits] + _audits_for(earlier, seen)
+    with database.transaction():
+        database.decide(head, sorting.decisions)
+        database.note(reviewed=True)
 
 
-def _inherited(earlier: Record, present: set[bytes]) -> Sorting:
+def _labelled(
+    workspace: Workspace, earlier: Record, sorting: Sorting, texts: list[str], *, whole: bool, discover: bool
+) -> Sorting:
+    fresh = {digest(text.strip()) for text in texts if text.strip()} - sorting.decisions.keys()
+    if not (fresh or (discover and texts)):
+        return sorting
+    from ..graph.levels import label_new_texts, look_for_new_themes
+
+    with workspace.running(sorting, proposing=discover, texts=texts) as run:
+        label_new_texts(run, fresh, judged="unsure" if whole else "audit")
+        themes = look_for_new_themes(run, earlier.sorting, [row.text for row in earlier.rows]) if discover else []
+    if not themes:
+        return sorting
+    taxonomy = sorting.taxonomy.model_copy(deep=True)
+    taxonomy.categories += themes
+    return workspace.restructured(sorting, taxonomy, texts)
+
+
+def _inherited(earlier: Record, recurring: Set[bytes | None]) -> Sorting:
     """The taxonomy and students, the labels of texts that recur, and every correction, for the batches after this."""
-    summary, head = summarise(earlier), earlier.sorting.head.model_copy(deep=True)
+    summary, head = summarise(earlier.listing), earlier.sorting.head.model_copy(deep=True)
     counts = {one.predicate: Count(**one.model_dump()) for one in summary.categories}
-    head.earlier = Earlier(rows=earlier.weights.total(), counts=counts, ids=list(head.taxonomy.by_id()))
-    head.audits, head.checks, head.rounds, head.verdicts, head.outsiders = [], [], [], 0, 0
-    decisions = earlier.sorting.decisions.items()
-    return Sorting(head, {key: d for key, d in decisions if d.corrected or (key in present and d.status != "failed")})
+    head.earlier = Earlier(rows=earlier.listing.census.with_text, counts=counts, ids=list(head.taxonomy.by_id()))
+    head.audits, head.checks, head.rounds, head.verdicts, head.outsiders, head.complete = [], [], [], 0, 0, False
+    return Sorting(head, {key: d for key, d in earlier.sorting.decisions.items() if d.corrected or key in recurring})
 
 
-def _audits_for(earlier: Record, recurring: list[Decision]) -> list[Audit]:
+def _audits_for(earlier: Record, recurring: Counter[bytes | None]) -> list[Audit]:
     """The student's labels on recurring rows are as doubtful as they were."""
 
-    def guessed(decisions: list[Decision]) -> int:
-        return sum(d.decided_by == "student" or any(m.decided_by == "student" for m in d.marks) for d in decisions)
+    def guessed(decision: Decision) -> bool:
+        return decision.decided_by == "student" or any(mark.decided_by == "student" for mark in decision.marks)
 
-    share = guessed(recurring) / max(1, guessed(earlier.decisions))
+    now = sum(recurring[key] for key, decision in earlier.sorting.decisions.items() if guessed(decision))
+    share = now / max(1, sum(map(guessed, earlier.decisions)))
     scaled = (one.model_copy(update={"unread": round(one.unread * share)}) for one in earlier.sorting.head.audits)
     return [audit for audit in scaled if audit.unread]

@@ -64,7 +64,7 @@ def finish(workspace: Workspace) -> tuple[Record, Summary]:
                 if ROOT not in (before := run.sorting).head.explored:
                     search = run.database.search(run.scope().key)
                     run.database.save(before, committed(run, None, search, stopped=True))
-    record, summary = workspace.publish()
+    record, summary = workspace.published()
     if summary.complete:
         drop_checkpoints(workspace.folder)
     return record, summary

@@ -12,6 +12,7 @@ from pydantic import BaseModel
 from ..core.corpus import Corpus
 from ..core.taxonomy import Candidate, Plan
 from ..models.access import GIVEN_VECTORS, KEY_VARIABLES, host_of, provider
+from ..models.judge import local_effort
 from ..models.tasks import batches
 from ..nodes import cascade, in_context, naming, recurse
 from ..nodes.label_space import most_labels
@@ -74,13 +75,15 @@ class Calls:
 def estimate(texts: Any, goal: str, **options: Unpack[Options]) -> Estimate:
     """Calls, tokens, price and time for `discover` with the same arguments, and where the texts would go."""
     job = Job.of(texts, goal, options)
-    settings, corpus = job.settings, Corpus.of(job.table.texts, job.settings.chunk_bytes)
-    pairs, calls, branches = _one_scope(job, corpus, 1.0)
+    settings, corpus = job.settings, Corpus.of(job.table.texts(), job.settings.chunk_bytes)
+    pairs, calls, branches = _one_scope(job, corpus, effort := _effort(job))
     below = replace(job, settings=settings.model_copy(update={"k": None, "categories": []}))
     for _ in range(1, settings.depth):
         branches = min(branches, len(corpus) // (2 * recurse.FEWEST_TEXTS), round(1 / recurse.SMALLEST_SHARE))
         if branches:
-            more, each, children = _one_scope(below, corpus.within(np.arange(len(corpus) // branches)), BRANCH_EFFORT)
+            more, each, children = _one_scope(
+                below, corpus.within(np.arange(len(corpus) // branches)), BRANCH_EFFORT * effort
+            )
             pairs, calls, branches = pairs + branches * more, calls + branches * each, branches * children
     hosted = [some for some in calls if provider(some.spec)]
     prices = [_price(job, some) for some in hosted]
@@ -101,6 +104,10 @@ def estimate(texts: Any, goal: str, **options: Unpack[Options]) -> Estimate:
     )
 
 
+def _effort(job: Job) -> float:
+    return 1.0 if provider(job.settings.assigner) else local_effort()
+
+
 def _one_scope(job: Job, corpus: Corpus, effort: float) -> tuple[float, list[Calls], int]:
     """Judge pairs, calls, and the categories that it will find."""
     settings = job.settings
@@ -115,7 +122,7 @@ def _one_scope(job: Job, corpus: Corpus, effort: float) -> tuple[float, list[Cal
 
 def _tagging(job: Job, corpus: Corpus, effort: float) -> tuple[float, list[Calls], int]:
     settings, texts = job.settings, len(corpus)
-    labels = settings.k or most_labels(texts, effort)
+    labels = settings.k or most_labels(texts, effort / _effort(job))
     chunks = corpus.chunks()[: 0 if len(settings.categories) == labels else round(CHUNKS_A_LABEL * labels) + 24]
     calls = [Calls(settings.llm, len(chunks), len(chunks) * TOKENS_A_SMALL_PROMPT, len(chunks) * 12, len(chunks))]
     if provider(settings.llm):

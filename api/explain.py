@@ -2,9 +2,10 @@
 
 from pydantic import BaseModel
 
-from ..core import quotes
+from ..core.entry import label
 from ..core.errors import InputError
-from ..core.record import Record, label
+from ..core.quotes import QUOTABLE, Quotable
+from ..core.record import Record
 from ..core.sorting import Mark
 from ..core.summary import CategorySummary, Summary
 from ..core.taxonomy import Decider, Evidence, Status
@@ -80,8 +81,11 @@ def contents(record: Record, summary: Summary, wanted: str, limit: int, offset: 
     names = {one.name.casefold() for one in summary.categories}
     leftovers = wanted.casefold() in LEFTOVERS and wanted.casefold() not in names
     category = None if leftovers else record.sorting.taxonomy.find(wanted).id
-    first = quotes.typical(record, category, 3) if category else []
-    numbers = list(dict.fromkeys(first + quotes.at_random(record, category, offset + limit + 4)))
+    quotable = Quotable(category, max(QUOTABLE, wanted_rows := offset + limit + 4))
+    for entry in map(record.entry, record.members.get(category, ())):
+        quotable.offer(entry, (entry.decision.mark(category or "") or entry.decision).decided_by)
+    chosen = quotable.typical(3 if category else 0) + quotable.at_random(wanted_rows)
+    numbers = list(dict.fromkeys(entry.number for entry in chosen))
     examples = []
     for number in numbers[offset : offset + limit]:
         decision = record.decisions[number - 1]

@@ -9,10 +9,11 @@ import numpy as np
 from ..core.corpus import Floats, digest
 from ..core.errors import InputError
 from ..core.settings import Settings
-from ..core.table import Table, columns_of, named_column
+from ..core.table import Table, named_column
 from ..models.access import Access
 from ..stores.categories import read_categories
-from ..stores.readers import Layout, read_rows
+from ..stores.readers import Layout, each_row
+from ..stores.spool import Spool
 from .options import ModelOptions, Models, StrPath, among, check_names
 
 
@@ -56,12 +57,14 @@ class Batch:
         """`usual_columns` hold the texts if none is named and the input has them."""
         given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
         Models.of(given)  # A mistyped option is said before a large file is read.
-        rows = read_rows(texts, Layout(**among(given, Layout.__dataclass_fields__)))
-        columns = columns_of(rows)
-        wanted = given.get("text") or (usual_columns if set(usual_columns) <= set(columns) else ())
-        table = Table.of(rows, [wanted] if isinstance(wanted, str) else wanted)
+        rows, wanted = (
+            Spool(each_row(texts, Layout(**among(given, Layout.__dataclass_fields__)))),
+            given.get("text") or (),
+        )
+        table = Table.of(rows, [wanted] if isinstance(wanted, str) else wanted, usual_columns)
         vectors = _by_text(given["vectors"], table) if "vectors" in given else None
-        return cls(table, named_column(given["by"], columns) if "by" in given else None, Models.of(given, vectors))
+        by = named_column(given["by"], table.columns) if "by" in given else None
+        return cls(table, by, Models.of(given, vectors))
 
     def identity(self) -> dict[str, Any]:
         """What must be the same, beside the settings, for a folder's run to be this run."""
@@ -121,7 +124,7 @@ def _by_text(vectors: Any, table: Table) -> dict[str, Floats]:
         matrix = np.empty((0, 0))
     if matrix.ndim != 2 or len(matrix) != len(table.rows) or not matrix.shape[1]:
         raise InputError(f"`vectors` must hold one vector of numbers for each of the {len(table.rows):,} rows.")
-    by_text = {text.strip(): vector for text, vector in zip(table.texts, matrix, strict=True) if text.strip()}
+    by_text = {text.strip(): vector for text, vector in zip(table.texts(), matrix, strict=True) if text.strip()}
     if not all(np.isfinite(vector).all() for vector in by_text.values()):
         raise InputError("`vectors` holds NaN or infinity.")
     return by_text

@@ -20,7 +20,7 @@ from ..core.tally import counted, summarise
 from ..core.taxonomy import LabelledRow, Taxonomy
 from ..stores import exports, report
 from ..stores.folder import RunFolder
-from ..stores.run import Entry
+from ..stores.run import PastEdit
 from . import check as checking
 from . import edit as editing
 from . import explain as explaining
@@ -43,7 +43,7 @@ class Home:
             self.removal.detach()
         self.removal = None
 
-    def result(self, record: Record, summary: Summary, options: Mapping[str, Any]) -> "Result":
+    def result(self, record: Record | None, summary: Summary, options: Mapping[str, Any]) -> "Result":
         if not summary.complete:
             self.keep()
         return Result(self, record, summary, among(options, ModelOptions.__optional_keys__))
@@ -66,9 +66,17 @@ def kept_in(out: StrPath | None, models: Models) -> Iterator[Home]:
 class Result:
     """Edits change it in place, and its folder with it. It remembers the models that it was made or loaded with."""
 
-    def __init__(self, home: Home, record: Record, summary: Summary, options: dict[str, Any]) -> None:
+    def __init__(self, home: Home, record: Record | None, summary: Summary, options: dict[str, Any]) -> None:
+        """Without a `record`, the rows are read from the folder when they are first asked for."""
         self._home, self._options = home, options
-        self._record, self.summary = record, summary
+        self._held, self.summary = record, summary
+
+    @property
+    def _record(self) -> Record:
+        if not self._held:
+            with reading(self._home.folder) as database:
+                self._held = database.record()
+        return self._held
 
     @property
     def path(self) -> Path | None:
@@ -77,15 +85,15 @@ class Result:
 
     @cached_property
     def taxonomy(self) -> Taxonomy:
-        return counted(self._record)
+        return counted(self._record.listing)
 
     @cached_property
     def labels(self) -> list[LabelledRow]:
         """One for each input row, in order."""
-        return list(map(LabelledRow.model_validate, self._record.lines()))
+        return list(map(LabelledRow.model_validate, self._record.listing.lines()))
 
     @property
-    def history(self) -> list[Entry]:
+    def history(self) -> list[PastEdit]:
         with reading(self._home.folder) as database:
             return database.history()
 
@@ -93,14 +101,14 @@ class Result:
         """The input's columns, then the category, its id, the status, the confidence and who decided."""
         import pandas
 
-        header, *lines = exports.flat(self._record)
+        header, *lines = exports.flat(self._record.listing)
         return pandas.DataFrame(lines, columns=pandas.Index(header))
 
     def to_excel(self, path: StrPath) -> None:
         """A workbook of the categories, the rows, and one line for each label, for pivot tables."""
         from ..stores.excel import write_workbook
 
-        write_workbook(Path(path), self._record, self.summary)
+        write_workbook(Path(path), self._record.listing, self.summary)
 
     def save(self, path: StrPath) -> None:
         """Copy the run to a new folder, which it lives in from then on."""
@@ -132,7 +140,7 @@ class Result:
         with self._writing() as workspace:
             change, record = editing.edit(workspace, asked, preview=preview)
             if not preview:
-                self._refresh(*workspace.publish(record))
+                self._refresh(record, workspace.publish(record.listing))
         return change
 
     def questions(self, count: int = 20) -> list[checking.Question]:
@@ -142,7 +150,8 @@ class Result:
     def check(self, answers: Sequence[tuple[checking.Question, bool]]) -> None:
         """Keep the answers as corrections. `summary.precision` then holds the share that were right."""
         with self._writing() as workspace:
-            self._refresh(*workspace.publish(checking.answer(workspace, answers)))
+            record = checking.answer(workspace, answers)
+            self._refresh(record, workspace.publish(record.listing))
 
     @contextmanager
     def _writing(self) -> Iterator[Workspace]:
@@ -150,7 +159,7 @@ class Result:
             yield workspace
 
     def _refresh(self, record: Record, summary: Summary) -> None:
-        self._record, self.summary = record, summary
+        self._held, self.summary = record, summary
         for name in ("taxonomy", "labels"):
             cast(dict[str, Any], vars(self)).pop(name, None)
 
@@ -175,7 +184,7 @@ def load(path: StrPath, **options: Unpack[ModelOptions]) -> Result:
         if not (finished and (stale or has_hand_edits(home.folder, database))):
             with database.transaction():
                 record, stored = database.record(), database.fact("exported") and database.fact("summary")
-            return home.result(record, Summary.model_validate(stored) if stored else summarise(record), options)
+            return home.result(record, Summary.model_validate(stored) if stored else summarise(record.listing), options)
     with claimed(home.folder, models) as workspace:
         workspace.take_in_hand_edits()
-        return home.result(*workspace.publish(), options)
+        return home.result(*workspace.published(), options)

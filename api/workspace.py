@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..core.errors import InputError
+from ..core.listing import Listing
 from ..core.record import Record
 from ..core.restructure import Misfit, restructure
 from ..core.settings import AUTO_EMBEDDER, DEFAULT_ASSIGNER
@@ -103,23 +104,27 @@ class Workspace:
             if _outline(after.taxonomy) != _outline(before.taxonomy):
                 self.database.save(before, after, BY_HAND)
             self.database.note(written=self.database.fact("written") | {taxonomy_file.NAME: taken})
-        self.publish()
+        self.publish(self.database.listing())
 
-    def publish(self, record: Record | None = None) -> tuple[Record, Summary]:
+    def published(self) -> tuple[Record, Summary]:
+        record = self.database.record()
+        return record, self.publish(record.listing)
+
+    def publish(self, listing: Listing) -> Summary:
         """Bring the folder's files up to date."""
-        record, changed = record or self.database.record(), not self.database.fact("exported")
-        summary = summarise(record) if changed else Summary.model_validate(self.database.fact("summary"))
+        changed = not self.database.fact("exported")
+        summary = summarise(listing) if changed else Summary.model_validate(self.database.fact("summary"))
         summary.usage = self.usage.model_copy(update={"seconds": round(time.monotonic() - self.started, 2)})
         if self.usage.usd is None:
             self.database.note(unpriced=True)
         summary.total_usd = None if self.database.fact("unpriced") else round(self.database.spent(), 6)
         written = self.database.fact("written") or {}
         try:
-            export(self.folder, record, summary, written, changed=changed)
+            export(self.folder, listing, summary, written, changed=changed)
         finally:
             self.database.note(written=written)
         self.database.note(summary=summary.model_dump(), exported=True)
-        return record, summary
+        return summary
 
 
 @contextmanager

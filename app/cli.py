@@ -78,6 +78,8 @@ def apply(
     file: File,
     out: Out = None,
     discover: Annotated[bool, option("Also add themes that are new in these texts.", "--discover")] = False,
+    ray: Annotated[str | None, option("Label on this Ray cluster; auto for the one here.", metavar="ADDRESS")] = None,
+    workers: Annotated[int | None, option("Ray's workers. Default: one a GPU, or a CPU.", metavar="N")] = None,
     as_json: AsJson = False,
     **options: Any,
 ) -> None:
@@ -85,6 +87,7 @@ def apply(
     from ..api.apply import apply
     from . import terminal
 
+    options |= {"ray": ray, "workers": workers}
     with terminal.live_progress() as progress:
         result = apply(folder, file, out=_required(out), discover=discover, progress=progress, **options)
     _report(result, as_json)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from ..core.change import Change
     from ..core.review import Draft
     from ..core.summary import CategorySummary, Share, Summary
-    from ..stores.run import Entry
+    from ..stores.run import PastEdit
 
 EXAMPLE_CHARACTERS = 90
 TEXT_CHARACTERS = 600
@@ -165,7 +165,7 @@ def show_change(change: "Change") -> None:
         console_for().print(table)
 
 
-def show_history(entries: Sequence["Entry"]) -> None:
+def show_history(entries: Sequence["PastEdit"]) -> None:
     for entry in entries:
         say(f"{entry.number}. {entry.at} {entry.edit}{' (undone)' * entry.undone}", "dim" * entry.undone)
     if not entries:

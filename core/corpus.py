@@ -22,6 +22,10 @@ PAGE_BYTES = 3200  # Under 1,000 tokens, which leaves room for the predicates in
 
 def digest(*parts: str) -> bytes:
     """A hash of strings that is the same in every process."""
+    return digest_of(parts)
+
+
+def digest_of(parts: Iterable[str]) -> bytes:
     hashed = hashlib.blake2b(digest_size=16)
     for part in parts:
         encoded = part.encode(errors="surrogatepass")

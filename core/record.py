@@ -1,33 +1,15 @@
-"""An input's rows beside what was decided of them."""
+"""A whole run in memory, for edits and for looking rows up."""
 
-import json
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from itertools import count
 
+from .entry import EMPTY, PENDING, Entry, StoredRow
 from .errors import InputError
-from .sorting import Decision, Mark, Sorting
-from .table import Row
-
-EMPTY, PENDING = Decision("empty"), Decision("pending")
-
-
-class StoredRow(NamedTuple):
-    """`fields` is the row's own, as JSON. `key` is the digest of its stripped text, or None if that is blank."""
-
-    fields: str
-    text: str
-    key: bytes | None
-
-    @property
-    def indent(self) -> int:
-        """Offsets are kept for the stripped text, which several rows may share."""
-        return len(self.text) - len(self.text.lstrip())
-
-    def passage(self, mark: Mark | None) -> str:
-        return self.text.strip()[mark.start : mark.end] if mark else self.text.strip()
+from .listing import Listing
+from .sorting import Decision, Sorting
 
 
 @dataclass(frozen=True)
@@ -35,13 +17,10 @@ class Record:
     """Rows are numbered from 1. `by` is the column that counts are broken down by."""
 
     rows: list[StoredRow]
-    text_columns: list[str]
     sorting: Sorting
+    columns: list[str]
+    text_columns: list[str]
     by: str | None = None
-
-    @cached_property
-    def inputs(self) -> list[Row]:
-        return json.loads(f"[{','.join(row.fields for row in self.rows)}]")
 
     @cached_property
     def decisions(self) -> list[Decision]:
@@ -49,8 +28,14 @@ class Record:
         return [self.sorting.decisions.get(row.key, PENDING) if row.key else EMPTY for row in self.rows]
 
     @cached_property
-    def weights(self) -> Counter[bytes]:
-        return Counter(row.key for row in self.rows if row.key)
+    def listing(self) -> Listing:
+        rows, decisions = self.rows, self.decisions
+
+        def entries() -> Iterator[Entry]:
+            return map(Entry, count(1), rows, decisions)
+
+        distinct = len({row.key for row in rows} - {None})
+        return Listing(self.sorting.head, entries, distinct, self.columns, self.text_columns, self.by)
 
     @cached_property
     def members(self) -> dict[str | None, list[int]]:
@@ -63,33 +48,10 @@ class Record:
                 found[None].append(number)
         return found
 
+    def entry(self, number: int) -> Entry:
+        return Entry(number, self.row(number), self.decisions[number - 1])
+
     def row(self, number: int) -> StoredRow:
         if not 1 <= number <= len(self.rows):
             raise InputError(f"There is no row {number}. The rows are numbered from 1 to {len(self.rows):,}.")
         return self.rows[number - 1]
-
-    def lines(self) -> Iterator[dict[str, Any]]:
-        """labels.jsonl's lines."""
-        categories, parents = self.sorting.taxonomy.by_id(), self.sorting.taxonomy.parents()
-        for number, (row, fields, decision) in enumerate(zip(self.rows, self.inputs, self.decisions, strict=True), 1):
-            marks = decision.ranked(parents)
-            yield {
-                "row": number,
-                "input": fields,
-                "category": categories[marks[0].category].name if marks else None,
-                "category_id": marks[0].category if marks else None,
-                "category_ids": [mark.category for mark in marks],
-                "status": decision.status,
-                "decided_by": marks[0].decided_by if marks else decision.decided_by,
-                "labels": [label(mark, row.indent) for mark in marks],
-            }
-
-
-def label(mark: Mark, indent: int) -> dict[str, Any]:
-    spanned = mark.start is not None and mark.end is not None
-    return {
-        "id": mark.category,
-        "confidence": round(mark.confidence, 3),
-        "decided_by": mark.decided_by,
-        "evidence": {"start": (mark.start or 0) + indent, "end": (mark.end or 0) + indent} if spanned else None,
-    }

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 from pydantic import BaseModel
 
@@ -38,6 +38,12 @@ class Decision(NamedTuple):
     marks: tuple[Mark, ...] = ()
     rival: Mark | None = None
     denied: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, stored: list[Any]) -> Self:
+        """From its JSON."""
+        status, decided_by, marks, rival, denied = stored
+        return cls(status, decided_by, tuple(map(Mark._make, marks)), rival and Mark._make(rival), tuple(denied))
 
     def mark(self, category: str) -> Mark | None:
         return next((mark for mark in self.marks if mark.category == category), None)
@@ -106,6 +112,9 @@ class Head(BaseModel):
     audits: list[Audit] = []
     checks: list[Check] = []
     earlier: Earlier | None = None
+
+    def arrays(self) -> list[str]:
+        return [key for key in (self.basis, *(student.arrays for student in self.students)) if key]
 
     def new_id(self) -> str:
         self.last_id += 1

@@ -2,50 +2,69 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Self
+from itertools import islice
+from typing import Protocol, Self
 
-from .corpus import digest
+from .corpus import digest_of
 from .errors import InputError
 
 Row = dict[str, object]
 
 MAX_ROWS = 2_000_000
 MAX_TEXT_CHARACTERS = 2_000_000
+ROWS_SEEN = 5000  # In looking for the column of texts.
 UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]")  # Thai, Japanese and Chinese
 USUAL_TEXT_COLUMNS = ("text", "message", "comment", "review", "body", "content", "feedback", "response", "tweet")
 
 
+class Rows(Protocol):
+    """Rows that can be gone through any number of times."""
+
+    def __len__(self) -> int: ...
+
+    def __iter__(self) -> Iterator[Row]: ...
+
+
 @dataclass(frozen=True)
 class Table:
-    rows: list[Row]
+    rows: Rows
+    columns: list[str]
     text_columns: list[str]
-    texts: list[str]
 
     @classmethod
-    def of(cls, rows: list[Row], wanted: Sequence[str] = ()) -> Self:
-        """Find the text in `rows`. Several `wanted` columns are joined by a line break."""
-        if not rows:
+    def of(cls, rows: Rows, wanted: Sequence[str] = (), usual: Sequence[str] = ()) -> Self:
+        """Find the text in `rows`: in the `wanted` columns, else in the `usual` ones if it has them all."""
+        if not len(rows):
             raise InputError("The input has no rows.")
         if len(rows) > MAX_ROWS:
             raise InputError(f"The input has more than {MAX_ROWS:,} rows, which is the limit. Run on a sample of it.")
-        columns = columns_of(rows)
-        chosen = [named_column(name, columns) for name in wanted] or [_obvious(rows, columns)]
-        texts = ["\n".join(filter(None, (as_text(row.get(column)) for column in chosen))) for row in rows]
-        for number, text in enumerate(texts, 1):
+        columns = list(dict.fromkeys(column for row in rows for column in row))
+        chosen = [named_column(name, columns) for name in wanted or (usual if set(usual) <= set(columns) else ())]
+        table, filled = cls(rows, columns, chosen or [_obvious(_some(rows), columns)]), False
+        for number, text in enumerate(table.texts(), 1):
             if len(text) > MAX_TEXT_CHARACTERS:
                 raise InputError(f"Row {number} is longer than the limit of {MAX_TEXT_CHARACTERS:,} characters.")
-        if not any(text.strip() for text in texts):
-            raise InputError(f"Every row is empty in {_listed(chosen)}. Name the column of texts with --text.")
-        return cls(rows, chosen, texts)
+            filled = filled or bool(text.strip())
+        if not filled:
+            empty = _listed(table.text_columns)
+            raise InputError(f"Every row is empty in {empty}. Name the column of texts with --text.")
+        return table
+
+    def text(self, row: Row) -> str:
+        """Several columns are joined by a line break."""
+        return "\n".join(filter(None, (as_text(row.get(column)) for column in self.text_columns)))
+
+    def texts(self) -> Iterator[str]:
+        return map(self.text, self.rows)
 
     def fingerprint(self) -> str:
-        return digest(*(json.dumps(row, sort_keys=True) for row in self.rows)).hex()
+        return digest_of(map(json.JSONEncoder(sort_keys=True).encode, self.rows)).hex()
 
 
-def columns_of(rows: Sequence[Row]) -> list[str]:
-    return list(dict.fromkeys(column for row in rows for column in row))
+def _some(rows: Rows) -> list[Row]:
+    return list(islice(rows, 0, None, 1 + len(rows) // ROWS_SEEN))
 
 
 def as_text(cell: object) -> str:
@@ -82,7 +101,7 @@ def _obvious(rows: list[Row], columns: list[str]) -> str:
 def _words_a_cell(rows: list[Row], column: str) -> float:
     counts = [
         cell.count(" ") + 1 + len(UNSPACED.findall(cell)) // 2
-        for row in rows[:: 1 + len(rows) // 5000]
+        for row in rows
         if isinstance(cell := row.get(column), str) and cell.strip()
     ]
     return sum(counts) / max(len(counts), 1)

@@ -1,16 +1,15 @@
 """Counting a run's rows into its summary. No model is needed, so every edit can be counted again."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from itertools import pairwise
 from math import sqrt
 from typing import get_args
 
-from . import quotes
 from .audit import RARE_SHARE, Audit, Count, Z, estimate, wilson
 from .breakdown import breakdown
+from .listing import Census, Listing
 from .notes import notes
-from .record import Record
 from .sorting import Check
 from .summary import AuditSummary, CategorySummary, Share, Summary
 from .taxonomy import Category, Decider, Status, Taxonomy
@@ -19,23 +18,21 @@ from .trends import mark_trends
 EXAMPLE_CHARACTERS = 300
 
 
-def counted(record: Record) -> Taxonomy:
+def counted(listing: Listing) -> Taxonomy:
     """The taxonomy with its counts, largest first at every level."""
 
     def level(categories: list[Category]) -> list[Category]:
-        updates = ({"count": len(record.members.get(c.id, ())), "children": level(c.children)} for c in categories)
+        updates = ({"count": listing.census.sizes[c.id], "children": level(c.children)} for c in categories)
         fresh = (category.model_copy(update=update) for category, update in zip(categories, updates, strict=True))
         return sorted(fresh, key=lambda category: (-category.count, category.name))
 
-    return record.sorting.taxonomy.model_copy(update={"categories": level(record.sorting.taxonomy.categories)})
+    return listing.head.taxonomy.model_copy(update={"categories": level(listing.head.taxonomy.categories)})
 
 
-def summarise(record: Record) -> Summary:
-    head, taxonomy, with_text = record.sorting.head, counted(record), record.weights.total()
-    parents = taxonomy.parents()
-    statuses = Counter(decision.status for decision in record.decisions)
-    deciders = Counter(d.ranked(parents)[0].decided_by if d.marks else d.decided_by for d in record.decisions)
-    guessed = Counter(m.category for d in record.decisions for m in d.marks if m.decided_by == "student")
+def summarise(listing: Listing) -> Summary:
+    head, taxonomy, census = listing.head, counted(listing), listing.census
+    parents, with_text = taxonomy.parents(), census.with_text
+    statuses, deciders, guessed = census.statuses, census.deciders, census.guessed
     audits: dict[str, list[Audit]] = defaultdict(list)
     for audit in head.audits:
         for predicate in audit.predicates:
@@ -54,7 +51,7 @@ def summarise(record: Record) -> Summary:
             **count.model_dump(),
             parent=parents[category.id],
             depth=len(path),
-            example=_example(record, category.id),
+            example=_example(census, category.id),
             precision=_precision([check for check in head.checks if check.category == category.id]),
         )
     for siblings in (taxonomy.categories, *(category.children for category in taxonomy.by_id().values())):
@@ -63,17 +60,17 @@ def summarise(record: Record) -> Summary:
     top = {predicate for category in taxonomy.categories for predicate in category.predicates}
     summary = Summary(
         complete=head.complete,
-        rows=len(record.rows),
-        distinct_texts=len(record.weights),
-        text_columns=record.text_columns,
+        rows=census.rows,
+        distinct_texts=listing.distinct_texts,
+        text_columns=listing.text_columns,
         coverage=round(statuses["labelled"] / with_text, 4),
         statuses={status: statuses[status] for status in get_args(Status)},
         decided_by={who: deciders[who] for who in get_args(Decider) if who != "user" or deciders[who]},
         categories=list(categories.values()),
-        uncovered=_uncovered(record, top, audits_of(top)),
+        uncovered=_uncovered(listing, top, audits_of(top)),
         audit=_agreement(audits_of(top)),
         precision=_precision(head.checks),
-        by=breakdown(record),
+        by=breakdown(listing),
         models={"llm": head.settings.llm, "assigner": head.settings.assigner, "embedder": head.embedder},
         **{name: getattr(head, name) for name in ("plan", "rounds", "verdicts", "settings")},
     )
@@ -95,11 +92,10 @@ def _count(count: int, guessed: int, strata: Sequence[tuple[int, list[int]]], to
     )
 
 
-def _uncovered(record: Record, predicates: set[str], audits: list[Audit]) -> Count:
-    settings, rows = record.sorting.head.settings, record.members.get(None, [])
-    guessed = sum(record.decisions[number - 1].decided_by == "student" for number in rows)
+def _uncovered(listing: Listing, predicates: set[str], audits: list[Audit]) -> Count:
+    settings, census = listing.head.settings, listing.census
     strata = [] if settings.assign_all else [(a.unread, [-error for error in a.errors(predicates)]) for a in audits]
-    count = _count(len(rows), guessed, strata, record.weights.total(), None)
+    count = _count(census.sizes[None], census.guessed[None], strata, census.with_text, None)
     if settings.multi_label and strata:  # Tags are audited one by one, which says nothing of texts that have none.
         count.estimate, count.low, count.high = count.count, None, None
     return count
@@ -111,9 +107,9 @@ def _too_close(first: Count, second: Count) -> bool:
     return first.estimate - second.estimate <= Z * sqrt(sum(error**2 for error in errors))
 
 
-def _example(record: Record, category: str) -> str | None:
-    for number in quotes.typical(record, category, 1):
-        return record.row(number).passage(record.decisions[number - 1].mark(category))[:EXAMPLE_CHARACTERS]
+def _example(census: Census, category: str) -> str | None:
+    for _, row, decision in census.quotable[category].typical(1):
+        return row.passage(decision.mark(category))[:EXAMPLE_CHARACTERS]
     return None
 
 

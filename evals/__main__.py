@@ -1,9 +1,10 @@
-"""python -m goalsort.evals [quality] FOLDER | planted | new-theme | chat"""
+"""python -m goalsort.evals [quality] FOLDER | speed | planted | new-theme | chat"""
 
 import json
 import sys
 from collections.abc import Iterable
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
 import typer
@@ -11,7 +12,8 @@ import typer
 from ..api.discover import discover
 from ..app import terminal
 from ..app.cli import main
-from . import chat, cost, peer, quality, tags, tree, trials
+from ..core.errors import InputError
+from . import chat, cost, quality, speed, tags, tree, trials
 from .tasks import Task, read_corpus, read_tasks
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, no_args_is_help=True)
@@ -29,7 +31,6 @@ def evaluate(
     find_k: Annotated[bool, typer.Option("--find-k", help="Do not give K.")] = False,
     assign_all: Annotated[bool, typer.Option(help="On tasks with classes, label every row.")] = True,
     unrelated: Annotated[list[str] | None, typer.Option(help="Mix in 10% of rows from these tasks.")] = None,
-    time_peer: Annotated[bool, typer.Option("--peer", help="Also time the paper's method.")] = False,
     hosted_cost: Annotated[bool, typer.Option("--hosted-cost", help="Count a loopback judge's tokens.")] = False,
     chunking: Annotated[bool, typer.Option(help="On multi-label tasks, split texts into chunks.")] = True,
     bertopic: Annotated[bool, typer.Option("--bertopic", help="On multi-label tasks, score BERTopic.")] = False,
@@ -52,13 +53,30 @@ def evaluate(
         options |= {"k": None if find_k else chosen.k, "assign_all": assign_all and bool(chosen.gold)}
         result = discover(chosen.texts(), chosen.goal, **options)
         typer.echo(json.dumps({c.name: c.count for c in result.taxonomy.categories}), err=True)
-        return [quality.measure(chosen, result, cache) | (peer.one_round(chosen) if time_peer else {})]
+        return [quality.measure(chosen, result, cache)]
 
     with terminal.live_progress() as progress:
         options = {"seed": seed, "llm": llm, "assigner": assigner, "cache": cache, "progress": progress}
         _table(
             line for one in read_tasks(folder, task) for line in measure(one, options | {"out": out and out / one.name})
         )
+
+
+@app.command("speed")
+def time_it(
+    folder: Folder,
+    work: Annotated[list[str] | None, typer.Option(help=f"Default: all of {', '.join(speed.WORK)}.")] = None,
+    task: Annotated[str, typer.Option(help="The task that is timed whole.")] = "agnews",
+    many: Annotated[str, typer.Option(help="A large corpus of short texts.")] = "tweets_100k",
+    long: Annotated[str, typer.Option(help="A corpus of long texts.")] = "aapd",
+) -> None:
+    """Time each piece of work beside its peer. A ratio above 1 is in goalsort's favour."""
+    if unknown := set(work or ()) - set(speed.WORK):
+        raise InputError(f"There is no work called {min(unknown)!r}. Choose from {', '.join(speed.WORK)}.")
+    texts = ([str(row["text"]) for row in read_corpus(folder, name)] for name in (many, long))
+    with TemporaryDirectory() as scratch:
+        benchmark = speed.Benchmark(read_tasks(folder, [task])[0], next(texts), next(texts), Path(scratch))
+        _table(line for name in work or speed.WORK for line in getattr(benchmark, name)())
 
 
 @app.command()

@@ -8,7 +8,8 @@ from pydantic import BaseModel
 
 from ..core.errors import InputError
 from ..core.table import Row
-from ..stores.readers import read_rows, read_text
+from ..stores.readers import read_rows
+from ..stores.source import read_text
 
 Kind = Literal["single_label", "open_ended", "multi_label", "tree"]
 

@@ -97,7 +97,7 @@ class Run:
             return self._scope
         scope = Scope(
             key, self.corpus, head.settings, self.roles, lambda: self.space, self.database.put_arrays,
-            self.services.keyphrases, lambda progress: self.report(progress),
+            self.services.keyphrases, lambda progress: self.report(progress), self.roles.judge.effort,
         )  # fmt: skip
         if branch:
             self._narrow(scope, branch)
@@ -109,7 +109,11 @@ class Run:
         head = self.sorting.head
         texts = self.members(branch.parent) if branch.texts is None else np.array(branch.texts, dtype=int)
         scope.corpus, scope.make_space = self.corpus.within(texts), lambda: self.space.within(texts)
-        scope.effort, scope.plan, scope.taken = BRANCH_EFFORT, head.plan, list(head.taxonomy.by_id().values())
+        scope.effort, scope.plan, scope.taken = (
+            BRANCH_EFFORT * scope.effort,
+            head.plan,
+            list(head.taxonomy.by_id().values()),
+        )
         scope.ancestors = head.taxonomy.path_to(branch.parent) if branch.parent else ()
         goal = head.settings.goal + (WITHIN + scope.ancestors[-1].predicate if scope.ancestors else "")
         rounds = min(BRANCH_ROUNDS, head.settings.max_rounds)

@@ -1,6 +1,7 @@
 """Labelling one level of a finished taxonomy: new texts by its frozen students, and old texts by its new predicates."""
 
 from collections.abc import Sequence, Set
+from typing import Literal
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from ..core.corpus import Corpus
 from ..core.graft import claim, distinct, graft, rooted
 from ..core.novelty import novel
 from ..core.restructure import Unjudged
-from ..core.sorting import Sorting
+from ..core.sorting import Decision, Sorting
 from ..core.space import Space
 from ..core.taxonomy import Category
 from ..nodes.cascade import Cascade
@@ -23,25 +24,46 @@ from .state import Branch
 ALL_JUDGED = 100  # A batch this small costs the judge less than an audit of each label would.
 
 
-def label_new_texts(run: Run, fresh: Set[bytes], under: Sequence[str] = ()) -> None:
-    """From the top of the tree down, or only `under` some categories. Nothing is proposed and no student is changed."""
+def by_students(run: Run) -> dict[bytes, Decision]:
+    """A decision for each of the run's texts. Only an exhaustive run calls the judge."""
+    label_new_texts(run, set(run.corpus.keys), judged="none")
+    return run.sorting.decisions
+
+
+def label_new_texts(
+    run: Run, fresh: Set[bytes], under: Sequence[str] = (), judged: Literal["unsure", "audit", "none"] = "unsure"
+) -> None:
+    """From the top of the tree down, or only `under` some categories. Nothing is proposed and no student is changed.
+
+    `judged` is what the judge reads: the unsure texts and then an audit, only an audit, or nothing.
+    """
     head, arrays = run.sorting.head, run.database.arrays
+    judged = "unsure" if head.settings.exhaustive else judged
+    if not head.taxonomy.categories:
+        run.sorting.decisions.update(dict.fromkeys(fresh, Decision("none")))
     for parent in under or (None, *head.taxonomy.by_id()):
         candidates = [candidate for one in head.taxonomy.under(parent) for candidate in one.candidates()]
         texts = [text for text in run.members(parent).tolist() if run.corpus.keys[text] in fresh] if candidates else []
         if not texts:
             continue
         scope, predicates = run.scope(Branch(parent=parent, texts=texts)), [one.predicate for one in candidates]
-        scope.effort = scope.effort if parent else 1.0
+        scope.effort = scope.effort if parent else run.roles.judge.effort
         if head.settings.multi_label:
             tagger = frozen.tagger_for(head.students, arrays, predicates, scope.space.chunk_vectors.shape[1])
             tagging = Tagging(scope, candidates, tagger)
-            tagging.run(thorough=head.settings.exhaustive or len(texts) <= ALL_JUDGED)
+            if judged == "unsure":
+                tagging.run(thorough=head.settings.exhaustive or len(texts) <= ALL_JUDGED)
+            elif judged == "audit":
+                tagging.run_audit()
             outcome = tagging.outcome(at_least_one=head.settings.assign_all)
         else:
             cascade = Cascade(scope, candidates)
             assign_all = head.settings.assign_all
-            cascade.review(*frozen.choose(head.students, arrays, predicates, scope.space, assign_all=assign_all))
+            cascade.start_from(*frozen.choose(head.students, arrays, predicates, scope.space, assign_all=assign_all))
+            if judged == "unsure":
+                cascade.review()
+            if judged != "none":
+                cascade.run_audit()
             outcome = cascade.outcome()
         graft(run.sorting, parent, scope.corpus.keys, outcome)
 
@@ -54,7 +76,7 @@ def judge_new_predicates(run: Run, unjudged: Unjudged, before: Sorting) -> None:
         if not len(run.members(parent)):
             continue
         scope, predicates = run.scope(Branch(parent=parent)), {candidate.predicate for candidate in candidates}
-        scope.effort = 1.0
+        scope.effort = run.roles.judge.effort
         reworded = [one for one in taxonomy.under(parent) if one.id in earlier and predicates & {*one.predicates}]
         levels = ((m for m in decisions[key].marks if parents[m.category] == parent) for key in scope.corpus.keys)
         modest = {predicate for one in reworded for predicate in one.predicates}
@@ -90,5 +112,5 @@ def look_for_new_themes(run: Run, earlier: Sorting, earlier_texts: list[str]) ->
     places = places[[run.corpus.keys[text] not in earlier.decisions for text in places.tolist()]]
     if len(places) < FEWEST_TEXTS:
         return []
-    whole.effort = 1.0
+    whole.effort = run.roles.judge.effort
     return new_themes(whole, run.scope(Branch(texts=places.tolist(), k=min(6, 1 + len(places) // 8))), places, space)

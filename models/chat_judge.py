@@ -19,6 +19,7 @@ LOG_ODDS = 3.0  # A chat model says only yes or no. Either is taken as 95% sure.
 
 class ChatJudge:
     in_bulk = True
+    effort = 1.0
     threshold = 0.0
 
     def __init__(self, caller: Caller, store: Cache, usage: Usage) -> None:

@@ -1,8 +1,6 @@
 """Embedders, behind LangChain's interface, and their cached vectors."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
-from typing import Any
 
 import numpy as np
 from langchain_core.embeddings import Embeddings
@@ -20,17 +18,6 @@ TEXTS_A_WRITE = 1024
 def choose(texts: list[str]) -> str:
     """The English model is twice as fast and better on English, but it groups other texts by language alone."""
     return ENGLISH if mostly_english(texts) else MULTILINGUAL
-
-
-@cache
-def _load(name: str) -> Any:
-    from sentence_transformers import SentenceTransformer
-
-    from . import hardware
-
-    chosen = hardware.detect()
-    with hardware.loading(name):
-        return SentenceTransformer(name, device=chosen.device, model_kwargs={"dtype": chosen.dtype})
 
 
 class Embedder:
@@ -63,8 +50,12 @@ class Embedder:
         return fingerprint(self.name)
 
     def _embed(self, texts: list[str]) -> Floats:
-        vectors = self._own.embed_documents(texts) if self._own else _load(self.name).encode(texts)
-        vectors = np.asarray(vectors, dtype=np.float32)
+        if self._own:
+            vectors = np.asarray(self._own.embed_documents(texts), dtype=np.float32)
+        else:
+            from .sentence_encoder import encode
+
+            vectors = encode(self.name, texts).astype(np.float32)
         if vectors.ndim != 2 or len(vectors) != len(texts) or not np.isfinite(vectors).all():
             raise InputError(f"The embedder {self.name!r} did not return one finite vector for each text.")
         return vectors

@@ -9,6 +9,7 @@ import transformers
 
 from ..core.errors import InputError
 from . import hardware
+from .batches import in_batches
 from .deberta import cache_positions
 
 MAX_TOKENS = 512
@@ -49,7 +50,7 @@ class Entailment:
         hardware.speed_up(self.model.base_model, sample)
 
     def score(self, pairs: Sequence[tuple[str, str]]) -> Iterator[tuple[list[int], list[float]]]:
-        """Yield indexes into `pairs` with their log-odds, a batch at a time."""
+        """Indexes into `pairs` with their log-odds, a batch at a time."""
         # Control tokens spelled out in a text are split like any other characters.
         tokens: Any = self.tokenizer(
             [text for text, _ in pairs],
@@ -58,9 +59,12 @@ class Entailment:
             max_length=MAX_TOKENS,
             split_special_tokens=True,
         )
-        for batch in hardware.by_length([len(ids) for ids in tokens.input_ids], self.hardware.batch_tokens):
+
+        def work(batch: list[int]) -> list[float]:
             inputs = self.tokenizer.pad({key: [tokens[key][i] for i in batch] for key in tokens}, return_tensors="pt")
-            yield batch, self._log_odds(inputs.to(self.hardware.device)).tolist()
+            return self._log_odds(inputs.to(self.hardware.device)).tolist()
+
+        return in_batches([len(ids) for ids in tokens.input_ids], self.hardware.batch_tokens, work)
 
     @torch.inference_mode()
     def _log_odds(self, inputs: Any) -> torch.Tensor:

@@ -2,7 +2,7 @@
 
 import os
 import platform
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
@@ -90,15 +90,3 @@ def speed_up(model: Any, sample: Any) -> None:
     """Quantise where that is this machine's fastest format. `sample` is a tokenised `CALIBRATION_TEXT`."""
     if detect().precision == "int8":
         quantise(model, lambda: model(**sample))
-
-
-def by_length(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
-    """Batches of indexes, shortest first, each within `budget` padded tokens."""
-    batch: list[int] = []
-    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
-        if batch and (len(batch) + 1) * lengths[index] > budget:
-            yield batch
-            batch = []
-        batch.append(index)
-    if batch:
-        yield batch

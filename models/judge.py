@@ -12,12 +12,25 @@ from ..stores.cache import Cache
 
 Pair = tuple[str, Candidate]
 
+GPU_EFFORT = 4.0  # Twice the sample, and eight times the unsure texts and the audit.
+
+
+def local_effort() -> float:
+    from .hardware import detect
+
+    return GPU_EFFORT if detect().device.startswith("cuda") else 1.0
+
 
 class Judge(Protocol):
     """`in_bulk` judges read whole texts and answer for every predicate at about the price of one."""
 
     in_bulk: bool
     threshold: float
+
+    @property
+    def effort(self) -> float:
+        """How much larger than on a laptop the samples and budgets may be."""
+        ...
 
     def __call__(self, pairs: Sequence[Pair], progress: Callable[[int, int], None], /) -> Floats:
         """The log-odds of each pair, or NaN where the model failed."""
@@ -33,6 +46,10 @@ class LocalJudge:
 
     def __init__(self, name: str, store: Cache, usage: Usage) -> None:
         self._name, self._store, self._usage = name, store, usage
+
+    @property
+    def effort(self) -> float:
+        return local_effort()
 
     def __call__(self, pairs: Sequence[Pair], progress: Callable[[int, int], None], /) -> Floats:
         from . import entailment

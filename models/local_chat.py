@@ -13,8 +13,10 @@ from langchain_core.outputs import ChatGeneration, ChatResult
 
 from ..core.errors import InputError
 from . import hardware
+from .batches import in_batches
 
-SCORED_TOKENS = 2000
+CACHED_TOKENS = {"cpu": 6000, "mps": 6000}  # In one batch. Each holds 200 KB or more while it is decoded.
+CACHED_TOKENS_ON_A_GPU = 32_000
 
 
 @cache
@@ -54,7 +56,14 @@ class LocalChat(BaseChatModel):
     ) -> list[AIMessage]:
         (model, tokenizer), max_tokens = _load(self.model), options.get("max_tokens", 64)
         prompts = [_tokens(tokenizer, self._convert_input(item).to_messages()) for item in inputs]
-        replies = _continue(model, tokenizer, prompts, max_tokens) if prompts else []
+        replies: list[list[int]] = [[] for _ in prompts]
+
+        def work(batch: list[int]) -> list[list[int]]:
+            return _continue(model, tokenizer, [prompts[index] for index in batch], max_tokens)
+
+        for batch, some in in_batches([len(prompt) + max_tokens for prompt in prompts], _room(), work):
+            for index, reply in zip(batch, some, strict=True):
+                replies[index] = reply
         return [
             AIMessage(
                 tokenizer.decode(reply, skip_special_tokens=True),
@@ -78,6 +87,10 @@ class LocalChat(BaseChatModel):
         )
 
 
+def _room() -> int:
+    return CACHED_TOKENS.get(hardware.detect().device, CACHED_TOKENS_ON_A_GPU)
+
+
 @lru_cache(maxsize=2)
 @torch.inference_mode()
 def _read(name: str, opening: tuple[int, ...]) -> Any:
@@ -94,14 +107,18 @@ def _score(model: Any, opening: Any, begun: list[int], endings: list[list[int]])
     first = model.get_output_embeddings()(read[0, -1:])[0].float().log_softmax(-1)
     scores = first[[ending[0] for ending in endings]].tolist()
     longer = [index for index, ending in enumerate(endings) if len(ending) > 1]
-    # Each ending in a batch holds its own copy of the opening's attention cache.
-    for places in hardware.by_length([shared.get_seq_length() + len(endings[i]) for i in longer], SCORED_TOKENS):
+
+    def work(places: list[int]) -> list[list[float]]:
+        """Each ending holds its own copy of the opening's attention cache."""
         batch, past = [longer[place] for place in places], copy.deepcopy(shared)
         width = max(len(endings[index]) for index in batch)
         past.batch_repeat_interleave(len(batch))
         tokens = torch.tensor([[*endings[index], *[0] * width][:width] for index in batch], device=model.device)
         each = model(tokens[:, :-1], cache=past).logits.float().log_softmax(-1).gather(-1, tokens[:, 1:, None])
-        for index, row in zip(batch, each[..., 0].tolist(), strict=True):
+        return each[..., 0].tolist()
+
+    for places, rows in in_batches([shared.get_seq_length() + len(endings[i]) for i in longer], _room() // 3, work):
+        for index, row in zip((longer[place] for place in places), rows, strict=True):
             scores[index] += sum(row[: len(endings[index]) - 1])
     return scores
 

@@ -18,7 +18,7 @@ from .caller import Caller
 from .chat_judge import ChatJudge
 from .embedder import Embedder
 from .endpoint import Endpoint
-from .judge import Judge, LocalJudge
+from .judge import Judge, LocalJudge, local_effort
 from .small_proposer import SmallProposer
 from .tasks import Whole
 
@@ -77,7 +77,7 @@ class Roles:
         from .revision import fingerprint
 
         name = self._settings.llm
-        return SmallProposer(LocalChat(model=name), fingerprint(name), self._cache, self.usage)
+        return SmallProposer(LocalChat(model=name), fingerprint(name), self._cache, self.usage, local_effort())
 
     def chunk_vectors(self, corpus: Corpus, progress: Callable[[int, int], None]) -> Floats:
         if not self.vectors_given:

@@ -15,7 +15,7 @@ from ..stores.cache import Cache
 if TYPE_CHECKING:
     from .local_chat import LocalChat
 
-PROMPTS_A_BATCH = 12  # Each holds over 100 MB of attention cache while it is decoded.
+PROMPTS_A_BATCH = 12  # On a CPU. Each holds over 100 MB of attention cache while it is decoded.
 
 
 @dataclass(frozen=True)
@@ -27,16 +27,17 @@ class Line:
 class SmallProposer:
     """A model that cannot be trusted with JSON or long prompts, and whose every token takes time."""
 
-    def __init__(self, model: "LocalChat", identity: str, store: Cache, usage: Usage) -> None:
+    def __init__(self, model: "LocalChat", identity: str, store: Cache, usage: Usage, effort: float = 1) -> None:
+        self._at_once = round(PROMPTS_A_BATCH * effort)
         self._model, self._identity, self._store, self._usage = model, identity, store, usage
 
     def lines(self, prompts: Sequence[Messages], max_tokens: int, progress: Callable[[int, int], None]) -> list[Line]:
         keys = [digest("line", self._identity, json.dumps([prompt, max_tokens])) for prompt in prompts]
         known = self._store.get(keys)
         missing = list({key: prompt for key, prompt in zip(keys, prompts, strict=True) if key not in known}.items())
-        for start in range(0, len(missing), PROMPTS_A_BATCH):
+        for start in range(0, len(missing), self._at_once):
             progress(start, len(missing))
-            batch = missing[start : start + PROMPTS_A_BATCH]
+            batch = missing[start : start + self._at_once]
             fresh = {}
             replies = self._model.batch([prompt for _, prompt in batch], max_tokens=max_tokens)
             for (key, _), reply in zip(batch, replies, strict=True):

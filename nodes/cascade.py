@@ -71,11 +71,14 @@ class Cascade:
         self._look_for_the_rare()
         self.teach()
         self._judge_the_unsure()
-        self._audit()
+        self.run_audit()
 
-    def review(self, chances: Floats, fits: Floats) -> None:
-        """Start from a frozen student's answers. The judge reads those it is least sure of, then audits the rest."""
+    def start_from(self, chances: Floats, fits: Floats) -> None:
+        """Take a frozen student's answers."""
         self.chances, self.fits, self.taught = chances, fits, True
+
+    def review(self) -> None:
+        """The judge reads the texts that a frozen student is least sure of."""
         unread, message = self._unread(), "judging the texts the student is unsure of"
         if self.scope.settings.exhaustive:
             self._judge(unread, "judging every text")
@@ -84,7 +87,6 @@ class Cascade:
             budget = unsure_budget(len(unread), len(self.categories), self.scope.roles.judge.in_bulk)
             unsure = np.argsort(margins, kind="stable")[: round(budget * self.scope.effort / 2)]
             self._judge(unread[unsure[margins[unsure] < SURE_MARGIN]], message, shortlisted=True)
-        self._audit()
 
     def outcome(self) -> Outcome:
         labels, space = self.labels(), self.scope.space
@@ -182,7 +184,7 @@ class Cascade:
         ranked = np.sort(np.hstack([self.chances[texts] * fits, 1 - fits]), axis=1)
         return (ranked[:, -1] - ranked[:, -2]) / self.scope.corpus.weights[texts]
 
-    def _audit(self) -> None:
+    def run_audit(self) -> None:
         scope = self.scope
         rows = np.repeat(self._unread(), scope.corpus.weights[self._unread()])
         size = round(audit_size(len(self.categories), scope.roles.judge.in_bulk) * scope.effort**1.5)

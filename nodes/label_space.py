@@ -39,7 +39,9 @@ def most_labels(texts: int, effort: float) -> int:
 
 def room(scope: Scope, search: Search) -> int:
     """How many labels this round may add."""
-    left = (scope.settings.k or most_labels(len(scope.corpus), scope.effort)) - len(search.selected)
+    left = (scope.settings.k or most_labels(len(scope.corpus), scope.effort / scope.roles.judge.effort)) - len(
+        search.selected
+    )
     rounds_left = scope.settings.max_rounds - len(search.rounds)
     return ceil(left * (1 / rounds_left if search.rounds or rounds_left == 1 else FIRST_ROUND_SHARE))
 

@@ -113,7 +113,7 @@ class Tagging:
             unsure = [(text, label) for label in range(count) for text in self._unsure(label, shares[label])]
             self.ask(unsure, "commit", "judging the texts the student is unsure of, label by label")
             self.teach()
-        self._audit()
+        self.run_audit()
 
     def _shares(self, budget: float) -> list[int]:
         """A large label has a longer border than a small one."""
@@ -127,7 +127,7 @@ class Tagging:
         nearest = unread[np.argsort(doubt, kind="stable")[: min(4 * count, int((doubt < UNSURE_LOG_ODDS).sum()))]]
         return nearest[:: max(1, len(nearest) // count)][:count].tolist()
 
-    def _audit(self) -> None:
+    def run_audit(self) -> None:
         """For each label, two strata: the rows that the student gives it, and those it nearly does."""
         weights, rng = self.scope.corpus.weights, np.random.default_rng([self.scope.settings.seed, 1])
         shares = self._shares(max(FEWEST_AUDITED, AUDITED_A_LABEL * len(self.labels)) * self.scope.effort / 2)

@@ -11,7 +11,8 @@ from pydantic import ValidationError
 from ..core.errors import InputError
 from ..core.settings import explain
 from ..core.taxonomy import Candidate
-from .readers import read_rows, read_text
+from .readers import read_rows
+from .source import read_text
 
 FIELDS = ("name", "predicate", "clarification", "example")
 

@@ -11,7 +11,7 @@ from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.styles import Font
 
 from ..core.errors import InputError
-from ..core.record import Record
+from ..core.listing import Listing
 from ..core.summary import Summary
 from .exports import flat, header
 
@@ -21,10 +21,10 @@ CUT = " […cut: see labels.jsonl]"
 LABEL_COLUMNS = ("row", "category", "category_id", "parent", "level", "confidence", "decided_by", "passage")
 
 
-def write_workbook(path: Path, record: Record, summary: Summary) -> None:
+def write_workbook(path: Path, listing: Listing, summary: Summary) -> None:
     if path.suffix.lower() != ".xlsx" or path.exists():
         raise InputError(f"Give a new file that ends in .xlsx. {path} {'exists' if path.exists() else 'does not'}.")
-    if sum(max(1, len(decision.marks)) for decision in record.decisions) > MAX_LINES:
+    if sum(max(1, len(decision.marks)) for *_, decision in listing.entries()) > MAX_LINES:
         raise InputError(f"An Excel sheet holds {MAX_LINES:,} rows, and this run has more labels. Use labels.csv.")
     try:
         file = path.open("xb")
@@ -34,18 +34,18 @@ def write_workbook(path: Path, record: Record, summary: Summary) -> None:
         book = Workbook(write_only=True)
         fields = ("id", "name", "parent", "predicate", "count", "share", "low", "high", "example")
         _sheet(book, "Categories", [fields, *([getattr(one, field) for field in fields] for one in summary.categories)])
-        _sheet(book, "Rows", flat(record))
-        _sheet(book, "Labels", _labels(record))
+        _sheet(book, "Rows", flat(listing))
+        _sheet(book, "Labels", _labels(listing))
         book.save(file)
 
 
-def _labels(record: Record) -> Iterator[list[object]]:
+def _labels(listing: Listing) -> Iterator[list[object]]:
     """One line for each label, and for each row that has none."""
-    paths = {path[-1].id: path for path in record.sorting.taxonomy.paths()}
-    theirs, ours = header(record, LABEL_COLUMNS)
+    paths = {path[-1].id: path for path in listing.head.taxonomy.paths()}
+    theirs, ours = header(listing, LABEL_COLUMNS)
     yield [*ours, *theirs]
-    for number, (row, fields, decision) in enumerate(zip(record.rows, record.inputs, record.decisions, strict=True), 1):
-        own = list(map(fields.get, theirs))
+    for number, row, decision in listing.entries():
+        own = list(map(row.input().get, theirs))
         if not decision.marks:
             yield [number, f"({decision.status})", None, None, 1, None, decision.decided_by, None, *own]
         for mark in decision.marks:

@@ -1,7 +1,6 @@
 """Cells under a header: delimited text and Excel sheets."""
 
 import csv
-import io
 import re
 import sys
 import warnings
@@ -14,6 +13,7 @@ from typing import Any
 
 from ..core.errors import InputError
 from ..core.table import Row
+from .source import Source
 
 Line = tuple[int, list[Any]]  # A row's number in its file, and its cells.
 
@@ -22,20 +22,24 @@ LONGEST_HEADING = 4  # In words. A longer one that is no question, alone in its 
 MAX_UNPACKED_BYTES = 4 * 2**30
 
 
-def delimited(text: str, path: Path, separators: str, header_row: int | None) -> Iterator[Line]:
+def delimited(source: Source, separators: str, header_row: int | None) -> Iterator[Line]:
     csv.field_size_limit(min(sys.maxsize, 2**31 - 1))
-    if declared := re.match(r"sep=(.)(?=\r?\n)", text):  # Excel's own way to name the separator.
-        separators, text = declared[1], text[declared.end() :]
+    path = source.path
+    if declared := re.fullmatch(r"sep=(.)\r?\n", next(source.lines(), "")):  # Excel's own way to name the separator.
+        separators = declared[1]
+
+    def text() -> Iterator[str]:
+        return chain(["\n"], islice(source.lines(), 1, None)) if declared else source.lines()
 
     def fit(separator: str) -> tuple[bool, float, int]:
         """A separator splits the header, and the rows below into as many cells."""
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator)
+        reader = csv.reader(text(), delimiter=separator)
         header, *rows = [*islice(filter(None, islice(reader, max(0, (header_row or 1) - 1), None)), LINES_SEEN)] or [[]]
         return len(header) > 1, sum(len(row) == len(header) for row in rows) / max(len(rows), 1), len(header)
 
     separator = max(separators, key=lambda one: found if (found := fit(one))[0] else (False, 0, 0))
-    quoting = csv.QUOTE_NONE if separator == "\t" and _quotes_are_text(text) else csv.QUOTE_MINIMAL
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, quoting=quoting, strict=True)
+    quoting = csv.QUOTE_NONE if separator == "\t" and _quotes_are_text(text()) else csv.QUOTE_MINIMAL
+    reader = csv.reader(text(), delimiter=separator, quoting=quoting, strict=True)
     try:
         lines = enumerate(reader, 1)
         first = list(islice(lines, LINES_SEEN))
@@ -48,12 +52,13 @@ def delimited(text: str, path: Path, separators: str, header_row: int | None) ->
         ) from None
 
 
-def _quotes_are_text(text: str) -> bool:
+def _quotes_are_text(lines: Iterable[str]) -> bool:
     """Many tab-separated files quote nothing. Then each line is a whole row, and a quotation mark may stand alone."""
-    lines = [line.rstrip("\r") for line in text.split("\n") if line.strip()]
-    quoted = (cell for line in lines if '"' in line for cell in line.split("\t") if cell.startswith('"'))
-    whole_rows = len({line.count("\t") for line in lines}) == 1 and "\t" in lines[0]
-    return whole_rows and not all(re.fullmatch('"([^"]|"")*"', cell) for cell in quoted)
+    widths, stray = set(), False
+    for cells in (line.rstrip("\r\n").split("\t") for line in lines if line.strip()):
+        widths.add(len(cells))
+        stray = stray or any(cell.startswith('"') and not re.fullmatch('"([^"]|"")*"', cell) for cell in cells)
+    return stray and len(widths) == 1 and widths != {1}
 
 
 def _refuse_another_separator(first: list[Line], separators: str, path: Path, header_row: int | None) -> None:
@@ -67,14 +72,15 @@ def _refuse_another_separator(first: list[Line], separators: str, path: Path, he
             raise _title(path, split[0])
 
 
-def worksheet(data: bytes, path: Path, wanted: str | None) -> Iterator[Line]:
+def worksheet(source: Source, wanted: str | None) -> Iterator[Line]:
     from openpyxl import load_workbook
 
+    path = source.path
     try:
-        if sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MAX_UNPACKED_BYTES:
+        if sum(entry.file_size for entry in zipfile.ZipFile(source.file).infolist()) > MAX_UNPACKED_BYTES:
             raise InputError(f"{path} unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 30} GB.")
         with warnings.catch_warnings(action="ignore"):  # About styles and extensions, which are not read.
-            book: Any = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+            book: Any = load_workbook(source.file, read_only=True, data_only=True)
         for sheet in book.worksheets:
             sheet.reset_dimensions()  # Some exporters state a size of one cell.
         filled = [s for s in book.worksheets if any(any(c is not None for c in row) for row in s.values)]

@@ -1,9 +1,7 @@
 """Reading rows from a file, a folder, standard input, a list or a data frame."""
 
-import io
 import json
 import os
-import sys
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
@@ -13,14 +11,14 @@ from typing import Any
 from ..core.errors import InputError
 from ..core.table import MAX_ROWS, Row
 from . import grids
+from .source import STANDARD_INPUT, Source, opened, read_text
 
 FORMATS = ("csv", "tsv", "xlsx", "json", "jsonl", "parquet", "txt")
 ALIASES = {"ndjson": "jsonl", "xlsm": "xlsx", "tab": "tsv"}
 FOLDER_TEXTS = (".txt", ".md", ".markdown")
 NO_TEXT = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".db", ".ini")  # Pictures, and a file browser's litter.
-STANDARD_INPUT = "-"
-MAX_BYTES = 4 * 2**30
 MAX_NESTING = 100
+PARQUET_ROWS = 4096
 
 
 @dataclass(frozen=True)
@@ -34,6 +32,10 @@ class Layout:
 
 
 def read_rows(source: Any, layout: Layout | None = None) -> list[Row]:
+    return list(each_row(source, layout))
+
+
+def each_row(source: Any, layout: Layout | None = None) -> Iterator[Row]:
     """Rows whose values are all plain JSON."""
     if isinstance(source, str | os.PathLike):
         records = _path(Path(source), layout or Layout())
@@ -46,36 +48,7 @@ def read_rows(source: Any, layout: Layout | None = None) -> list[Row]:
         records = source
     else:
         raise InputError(f"Give a list of texts, a data frame or a file's path, not {type(source).__name__}.")
-    return [
-        _plain(record if isinstance(record, Mapping) else {"text": record}) for record in islice(records, MAX_ROWS + 1)
-    ]
-
-
-def read_text(path: Path, encoding: str | None = None) -> str:
-    """A file's text: UTF-8, or what its byte-order mark says."""
-    data = _bytes(path)
-    try:
-        return data.decode(encoding or json.detect_encoding(data)).removeprefix("\ufeff")
-    except LookupError:
-        raise InputError(f"There is no encoding called {encoding!r}. Try cp1252, utf-8 or utf-16.") from None
-    except UnicodeDecodeError as error:
-        raise InputError(
-            f"{path} is not {error.encoding} text (byte {error.start:,}). Save it as UTF-8, or name its encoding, "
-            "such as --encoding cp1252."
-        ) from None
-
-
-def _bytes(path: Path) -> bytes:
-    try:
-        piped = str(path) == STANDARD_INPUT
-        data = sys.stdin.buffer.read(MAX_BYTES + 1) if piped else None
-        if (len(data) if data is not None else path.stat().st_size) > MAX_BYTES:
-            raise InputError(f"{path} is larger than the limit of {MAX_BYTES >> 30} GB. Split it, or run on a sample.")
-        return path.read_bytes() if data is None else data
-    except (OSError, ValueError) as error:
-        if isinstance(error, InputError):
-            raise
-        raise InputError(f"Cannot read {str(path)[:200]}: {getattr(error, 'strerror', error)}.") from None
+    return (_plain(one if isinstance(one, Mapping) else {"text": one}) for one in islice(records, MAX_ROWS + 1))
 
 
 def _plain(value: Any, depth: int = 0) -> Any:
@@ -104,27 +77,35 @@ def _path(path: Path, layout: Layout) -> Iterable[Any]:
     if kind not in FORMATS:
         remedy = "Save it as .xlsx" if kind in ("xls", "ods", "numbers") else "If it is one, give --format"
         raise InputError(f"Cannot read {str(path)[:200]}: goalsort reads {', '.join(FORMATS)} and folders. {remedy}.")
-    if kind == "parquet":
-        return _parquet(path)
-    if kind == "xlsx":
-        return grids.with_header(grids.worksheet(_bytes(path), path, layout.sheet), path, layout.header_row)
-    text = read_text(path, layout.encoding)
-    if kind in ("csv", "tsv"):
-        lines = grids.delimited(text, path, "\t" if kind == "tsv" else ",;\t|", layout.header_row)
-        return grids.with_header(lines, path, layout.header_row)
-    if kind == "json":
-        return _listed(_json(text, path, 0), path)
-    lines = [line.removesuffix("\n") for line in io.StringIO(text, newline=None)]
-    if kind == "jsonl":
-        return (_json(line, path, before) for before, line in enumerate(lines) if line.strip())
-    if not layout.format:
-        _refuse_a_table(lines, path)
-    return lines
+    return _file(path, kind, layout)
+
+
+def _file(path: Path, kind: str, layout: Layout) -> Iterator[Any]:
+    with opened(path, layout.encoding) as source:
+        if kind == "parquet":
+            yield from _parquet(source)
+        elif kind == "xlsx":
+            yield from grids.with_header(grids.worksheet(source, layout.sheet), path, layout.header_row)
+        elif kind in ("csv", "tsv"):
+            lines = grids.delimited(source, "\t" if kind == "tsv" else ",;\t|", layout.header_row)
+            yield from grids.with_header(lines, path, layout.header_row)
+        elif kind == "json":
+            yield from _listed(_json("".join(source.lines()), path, 0), path)
+        elif kind == "jsonl":
+            yield from (_json(line, path, before) for before, line in enumerate(_lines(source)) if line.strip())
+        else:
+            if not layout.format:
+                _refuse_a_table(list(islice(_lines(source), 20)), path)
+            yield from _lines(source)
+
+
+def _lines(source: Source) -> Iterator[str]:
+    return (line.removesuffix("\n") for line in source.lines(None))
 
 
 def _refuse_a_table(lines: list[str], path: Path) -> None:
     """Excel saves tab-separated files as .txt, and standard input has no ending at all."""
-    first = [line for line in lines[:20] if line.strip()]
+    first = [line for line in lines if line.strip()]
     marks = {"\t": "tsv"} | ({",": "csv", ";": "csv", '":': "jsonl"} if str(path) == STANDARD_INPUT else {})
     for mark, kind in reversed(marks.items()):
         if len(first) > 1 and mark in first[0] and sum(mark in line for line in first) >= 0.8 * len(first):
@@ -142,19 +123,20 @@ def _folder(path: Path, encoding: str | None) -> Iterator[Row]:
         raise InputError(f"{path} holds {unread[0]}, which would be left out. A folder is read as .txt and .md files.")
     for name, file in files:
         if file.suffix.lower() in FOLDER_TEXTS:
-            yield {"file": name, "text": io.StringIO(read_text(file, encoding), newline=None).read()}
+            yield {"file": name, "text": read_text(file, encoding, None)}
 
 
-def _parquet(path: Path) -> Iterator[Row]:
+def _parquet(source: Source) -> Iterator[Row]:
     import pyarrow
     from pyarrow import parquet
 
+    path = source.path
     try:
-        file = parquet.ParquetFile(pyarrow.BufferReader(_bytes(path)))
+        file = parquet.ParquetFile(source.file)
         if file.metadata.num_rows > MAX_ROWS:
             raise InputError(f"{path} has more than {MAX_ROWS:,} rows, which is the limit. Run on a sample of it.")
         header = grids.distinct(file.schema_arrow.names)
-        for batch in file.iter_batches():
+        for batch in file.iter_batches(PARQUET_ROWS):
             yield from batch.rename_columns(header).to_pylist()
     except (pyarrow.ArrowException, OSError) as error:
         raise InputError(f"{path} is not a Parquet file that can be read ({str(error).strip()[:200]}).") from None

@@ -4,14 +4,18 @@ import json
 from base64 import b64encode
 from functools import cache
 from hashlib import sha256
+from heapq import nsmallest
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 
-from ..core import quotes
-from ..core.breakdown import group_of_each_row
-from ..core.record import Record
+from ..core.breakdown import shown_as
+from ..core.entry import Entry
+from ..core.listing import Listing
+from ..core.quotes import Quotable
 from ..core.summary import Summary
 
 QUOTES = 3
@@ -43,11 +47,12 @@ def table(summary: Summary) -> str:
     return _templates().get_template("table.html").render(summary=summary)
 
 
-def render(record: Record, summary: Summary) -> str:
+def render(listing: Listing, summary: Summary) -> str:
     children: dict[str | None, list[Any]] = {one.id: [] for one in summary.categories} | {None: []}
     for category in summary.categories:
         children[category.parent].append(category)
-    rows, script = _embedded(record, summary), _source("report.js")
+    rows, script = _embedded(listing, summary), _source("report.js")
+    quotable = listing.census.quotable
     # With every "<" escaped, nothing in the data can close its element.
     data = json.dumps(rows, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
     return (
@@ -58,8 +63,8 @@ def render(record: Record, summary: Summary) -> str:
             children=children,
             with_text=summary.rows - summary.statuses["empty"],
             widest=max([0.01, summary.uncovered.share, *(one.share for one in summary.categories)]),
-            quotes={one.id: _quotes(record, one.id) for one in summary.categories},
-            leftovers=[_quote(record, number, None) for number in quotes.at_random(record, None, 2 * QUOTES)],
+            quotes={one.id: _quotes(quotable[one.id], one.id) for one in summary.categories},
+            leftovers=[_quote(entry, None) for entry in quotable[None].at_random(2 * QUOTES)],
             embedded=len(rows["rows"]),
             data=data,
             style=_source("report.css"),
@@ -69,47 +74,48 @@ def render(record: Record, summary: Summary) -> str:
     )
 
 
-def _quotes(record: Record, category: str) -> dict[str, list[dict[str, Any]]]:
+def _quotes(quotable: Quotable, category: str) -> dict[str, list[dict[str, Any]]]:
     """No row is quoted twice for one category."""
-    chosen: dict[str, list[int]] = {}
-    for kind, choose in (
-        ("Typical", quotes.typical),
-        ("Borderline", quotes.borderline),
-        ("At random", quotes.at_random),
-    ):
-        used = [number for numbers in chosen.values() for number in numbers]
-        chosen[kind] = [n for n in choose(record, category, QUOTES + len(used)) if n not in used][:QUOTES]
+    chosen: dict[str, list[Entry]] = {}
+    kinds = {"Typical": quotable.typical, "Borderline": quotable.borderline, "At random": quotable.at_random}
+    for kind, choose in kinds.items():
+        used = [entry for entries in chosen.values() for entry in entries]
+        chosen[kind] = [entry for entry in choose(QUOTES + len(used)) if entry not in used][:QUOTES]
     return {
-        kind: [_quote(record, n, category) for n in chosen[kind]] for kind in ("Typical", "At random", "Borderline")
+        kind: [_quote(entry, category) for entry in chosen[kind]] for kind in ("Typical", "At random", "Borderline")
     }
 
 
-def _quote(record: Record, number: int, category: str | None) -> dict[str, Any]:
-    text, mark = record.row(number).text.strip(), record.decisions[number - 1].mark(category or "")
+def _quote(entry: Entry, category: str | None) -> dict[str, Any]:
+    text, mark = entry.row.text.strip(), entry.decision.mark(category or "")
     start, end = (mark.start or 0, mark.end) if mark and mark.end else (0, 0)
     end = min(end, start + QUOTE_CHARACTERS)
     first, last = max(0, start - CONTEXT_CHARACTERS), end + (CONTEXT_CHARACTERS if end else QUOTE_CHARACTERS)
     before, after = "…" * (first > 0) + text[first:start], text[end:last] + "…" * (last < len(text))
-    return {"row": number, "before": before, "evidence": text[start:end], "after": after}
+    return {"row": entry.number, "before": before, "evidence": text[start:end], "after": after}
 
 
-def _embedded(record: Record, summary: Summary) -> dict[str, Any]:
-    """The rows for the page's own search: all of them, or a random sample in which every category is seen."""
-    numbers = [number for number, row in enumerate(record.rows, 1) if row.key]
-    size = sum(min(len(record.rows[number - 1].text), ROW_CHARACTERS) for number in numbers)
-    room = min(MOST_ROWS, MOST_CHARACTERS * len(numbers) // max(size, 1))
-    if len(numbers) > room:
-        step = len(numbers) / room
-        shuffled = sorted(numbers, key=lambda number: record.rows[number - 1].key or b"")
-        each = (n for category in record.members for n in quotes.at_random(record, category, FEWEST_ROWS_A_CATEGORY))
-        numbers = sorted({*(shuffled[int(place * step)] for place in range(room)), *each})
+def _searchable(listing: Listing) -> list[Entry]:
+    """Every row, or a random sample in which every category is seen."""
+
+    def place(entry: Entry) -> int:
+        return crc32(entry.row.key or b"", entry.number)
+
+    drawn = nsmallest(MOST_ROWS, (entry for entry in listing.entries() if entry.row.key), key=place)
+    sizes = accumulate(min(len(entry.row.text), ROW_CHARACTERS) for entry in drawn)
+    kept = [entry for entry, size in zip(drawn, sizes, strict=True) if size <= MOST_CHARACTERS]
+    kept += [entry for some in listing.census.quotable.values() for entry in some.at_random(FEWEST_ROWS_A_CATEGORY)]
+    return sorted({entry.number: entry for entry in kept}.values())
+
+
+def _embedded(listing: Listing, summary: Summary) -> dict[str, Any]:
+    """The rows for the page's own search."""
     places = {one.id: place for place, one in enumerate(summary.categories)}
     groups = {group.value: place for place, group in enumerate(summary.by.groups)} if summary.by else {}
-    values = group_of_each_row(record) if groups else []
-    rows = []
-    for number in numbers:
-        row, decision = record.rows[number - 1], record.decisions[number - 1]
-        text = row.text.strip()
+    names, rows = shown_as(listing.census), []
+    for entry in _searchable(listing):
+        number, row, decision = entry
+        text, group = row.text.strip(), listing.group_of(entry)
         marks = [
             # A passage past the part of the text that is embedded travels with its label.
             [
@@ -122,5 +128,5 @@ def _embedded(record: Record, summary: Summary) -> dict[str, Any]:
             for m in decision.marks
         ]
         shown = text[:ROW_CHARACTERS] + "…" * (len(text) > ROW_CHARACTERS)
-        rows.append([number, shown, groups[values[number - 1]] if groups else -1, decision.status, marks])
+        rows.append([number, shown, groups[names[group]] if group else -1, decision.status, marks])
     return {"names": [one.name for one in summary.categories], "groups": list(groups), "rows": rows}

@@ -2,7 +2,7 @@
 
 import io
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from hashlib import blake2b
 from pathlib import Path
@@ -12,10 +12,12 @@ import numpy as np
 from pydantic import BaseModel
 
 from ..core.corpus import digest
+from ..core.entry import EMPTY, PENDING, Entry, StoredRow
 from ..core.errors import InputError
-from ..core.record import Record, StoredRow
+from ..core.listing import Listing
+from ..core.record import Record
 from ..core.search import Search
-from ..core.sorting import Decision, Head, Mark, Sorting
+from ..core.sorting import Decision, Head, Sorting
 from ..core.table import Table
 from ..core.taxonomy import FORMAT
 from .sqlite import Database
@@ -32,9 +34,10 @@ CREATE TABLE IF NOT EXISTS history (
 );
 CREATE TABLE IF NOT EXISTS spending (call INTEGER PRIMARY KEY, usd REAL NOT NULL);
 """
+UNDECIDED = "FROM rows WHERE digest > ? AND NOT EXISTS (SELECT 1 FROM decisions WHERE digest = rows.digest)"
 
 
-class Entry(BaseModel):
+class PastEdit(BaseModel):
     """One edit in a run's history."""
 
     number: int
@@ -59,19 +62,20 @@ class RunDatabase(Database):
 
     def start(self, table: Table, identity: dict[str, Any], sorting: Sorting) -> None:
         rows = (
-            (number, json.dumps(row), text, digest(text.strip()) if text.strip() else None)
-            for number, (row, text) in enumerate(zip(table.rows, table.texts, strict=True), 1)
+            (number, json.dumps(row), text := table.text(row), digest(text.strip()) if text.strip() else None)
+            for number, row in enumerate(table.rows, 1)
         )
         with self.transaction():
             for name in ("rows", "decisions", "facts"):
                 self.query(f"DELETE FROM {name}")
             self.executemany("INSERT INTO rows VALUES (?, ?, ?, ?)", rows)
-            self.note(format=FORMAT, identity=identity)
-            self._write(sorting.head, sorting.decisions)
+            self.note(format=FORMAT, identity=identity, columns=table.columns)
+            self.decide(sorting.head, sorting.decisions)
 
     def has_work(self) -> bool:
         """False for a run that failed before it did anything, as on a mistyped model name."""
-        return bool(self.query("SELECT 1 FROM searches LIMIT 1") or self.spent() or self.has_result())
+        begun = self.query("SELECT 1 FROM searches UNION ALL SELECT 1 FROM decisions LIMIT 1")
+        return bool(begun or self.spent() or self.has_result())
 
     def has_result(self) -> bool:
         return bool(self.fact("has result"))
@@ -85,13 +89,49 @@ class RunDatabase(Database):
     def sorting(self) -> Sorting:
         with self.transaction():
             stored = self.query("SELECT digest, decision FROM decisions")
-            decisions = map(_decision, json.loads(f"[{','.join(decision for _, decision in stored)}]"))
+            decisions = map(Decision.of, json.loads(f"[{','.join(decision for _, decision in stored)}]"))
             return Sorting(self.head(), dict(zip((key for key, _ in stored), decisions, strict=True)))
 
     def record(self) -> Record:
         with self.transaction():
             rows = list(map(StoredRow._make, self.query("SELECT input, text, digest FROM rows ORDER BY row")))
-            return Record(rows, self.fact("identity")["text columns"], self.sorting(), self.fact("by"))
+            return Record(rows, self.sorting(), *self._columns())
+
+    def listing(self) -> Listing:
+        """The same, read a row at a time on each pass."""
+
+        def entries() -> Iterator[Entry]:
+            joined = (
+                "SELECT row, input, text, digest, decision FROM rows LEFT JOIN decisions USING (digest) ORDER BY row"
+            )
+            for number, fields, text, key, stored in self.stream(joined):
+                decision = Decision.of(json.loads(stored)) if stored else PENDING if key else EMPTY
+                yield Entry(number, StoredRow(fields, text, key), decision)
+
+        ((distinct,),) = self.query("SELECT count(DISTINCT digest) FROM rows")
+        return Listing(self.head(), entries, distinct, *self._columns())
+
+    def _columns(self) -> tuple[list[str], list[str], str | None]:
+        return self.fact("columns"), self.fact("identity")["text columns"], self.fact("by")
+
+    def undecided(self) -> Iterator[tuple[bytes, str, int]]:
+        """Each text that has no decision yet, with its digest and its rows, in the digests' order."""
+        self.query("CREATE INDEX IF NOT EXISTS rows_by_digest ON rows (digest)")
+        last = b""
+        while page := self.query(f"SELECT digest, text, count(*) {UNDECIDED} GROUP BY 1 ORDER BY 1 LIMIT 500", [last]):
+            yield from page
+            last = page[-1][0]
+
+    def count_undecided(self) -> int:
+        return self.query(f"SELECT count(DISTINCT digest) {UNDECIDED}", [b""])[0][0]
+
+    def decide(self, head: Head, decisions: Mapping[bytes, Decision | None]) -> None:
+        """Store work that is not yet a result. None takes a decision away."""
+        kept = ((key, json.dumps(decision)) for key, decision in decisions.items() if decision)
+        with self.transaction():
+            self.executemany("DELETE FROM decisions WHERE digest = ?", [(k,) for k, d in decisions.items() if not d])
+            self.executemany("INSERT OR REPLACE INTO decisions VALUES (?, ?)", kept)
+            self.note(head=head.model_dump())
 
     def save(self, before: Sorting, after: Sorting, edit: str | None = None) -> None:
         """With `edit`, what it replaces is kept so that it can be undone."""
@@ -104,24 +144,18 @@ class RunDatabase(Database):
                 replaced = json.dumps({key.hex(): before.decisions.get(key) for key in changed})
                 entry = [datetime.now(UTC).isoformat(timespec="seconds"), edit, before.head.model_dump_json(), replaced]
                 self.query("INSERT INTO history VALUES (NULL, ?, ?, 0, ?, ?)", entry)
-            self._write(after.head, changed)
+            self.decide(after.head, changed)
             self.note(**{"has result": True, "exported": False})
 
-    def _write(self, head: Head, decisions: Mapping[bytes, Decision | None]) -> None:
-        self.executemany("DELETE FROM decisions WHERE digest = ?", [(key,) for key, d in decisions.items() if not d])
-        kept = ((key, json.dumps(decision)) for key, decision in decisions.items() if decision)
-        self.executemany("INSERT OR REPLACE INTO decisions VALUES (?, ?)", kept)
-        self.note(head=head.model_dump())
-
-    def history(self) -> list[Entry]:
+    def history(self) -> list[PastEdit]:
         stored = self.query("SELECT number, at, edit, undone FROM history ORDER BY number")
-        return [Entry(number=number, at=at, edit=edit, undone=undone) for number, at, edit, undone in stored]
+        return [PastEdit(number=number, at=at, edit=edit, undone=undone) for number, at, edit, undone in stored]
 
     def before(self, number: int, latest: Sorting) -> Sorting:
         """The sorting as it stood before the latest edit that stands. Ids given since are not given again."""
         ((head, replaced),) = self.query("SELECT head, decisions FROM history WHERE number = ?", [number])
         decisions = latest.decisions | {
-            bytes.fromhex(key): d and _decision(d) for key, d in json.loads(replaced).items()
+            bytes.fromhex(key): d and Decision.of(d) for key, d in json.loads(replaced).items()
         }
         restored = Head.model_validate_json(head).model_copy(update={"last_id": latest.head.last_id})
         return Sorting(restored, {key: decision for key, decision in decisions.items() if decision})
@@ -163,8 +197,3 @@ class RunDatabase(Database):
     def charge(self, usd: float, call: int | None = None) -> int:
         """Record a call's cost, or correct an earlier entry."""
         return self.query("INSERT OR REPLACE INTO spending VALUES (?, ?) RETURNING call", [call, usd])[0][0]
-
-
-def _decision(stored: list[Any]) -> Decision:
-    status, decided_by, marks, rival, denied = stored
-    return Decision(status, decided_by, tuple(map(Mark._make, marks)), rival and Mark._make(rival), tuple(denied))

@@ -35,6 +35,10 @@ class Database:
         with self.transaction():
             return self._connection.execute(statement, values).fetchall()
 
+    def stream(self, statement: str) -> Iterator[Any]:
+        """For the database's one writer, while it is not writing."""
+        return self._connection.execute(statement)
+
     def executemany(self, statement: str, values: Iterable[Sequence[object]]) -> None:
         with self.transaction():
             self._connection.executemany(statement, values)

@@ -8,7 +8,7 @@ import yaml
 
 from ..core.errors import InputError
 from ..core.taxonomy import FORMAT, MAX_DEPTH, Category, Taxonomy, either
-from .readers import read_text
+from .source import read_text
 
 NAME = "taxonomy.yaml"
 HEADER = """\

@@ -15,6 +15,9 @@ import goalsort
 
 KNOWN_WORDS = re.compile("|".join([*THEMES, *(word for words in THEMES.values() for word in words), "garden", "sunny"]))
 
+# Ray reads these as it is imported. They keep it on loopback, and silent.
+os.environ |= {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")
 

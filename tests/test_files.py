@@ -163,7 +163,7 @@ def test_no_row_or_column_is_dropped(tmp_path):
 def test_the_text_column_is_found_or_asked_for():
     assert Table.of(ROWS).text_columns == Table.of(ROWS, ["message"]).text_columns == ["Message"]
     two = [{"pros": "the seats were wide enough", "cons": "the food was cold again"}]
-    assert Table.of(two, ["pros", "cons"]).texts == ["the seats were wide enough\nthe food was cold again"]
+    assert list(Table.of(two, ["pros", "cons"]).texts()) == ["the seats were wide enough\nthe food was cold again"]
     with pytest.raises(InputError, match="'pros', 'cons'"):
         Table.of(two)
 
