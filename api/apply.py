@@ -99,7 +99,11 @@ def _label(workspace: Workspace, earlier: Record, batch: Batch, cluster: Cluster
             _review(workspace, earlier, batch, discover=discover)
         streaming.label_the_rest(workspace, database.head(), partial(cluster.label, workspace) if cluster else None)
         complete = True
-    database.save(Sorting(database.head()), Sorting(database.head().model_copy(update={"complete": complete})))
+    head = database.head()
+    if complete and database.fact("reviewed") < 1:
+        head.audits = streaming.squared_with(database.listing())
+    head.complete = complete
+    database.save(Sorting(head), Sorting(head))
 
 
 def _review(workspace: Workspace, earlier: Record, batch: Batch, *, discover: bool) -> None:
@@ -113,21 +117,21 @@ def _review(workspace: Workspace, earlier: Record, batch: Batch, *, discover: bo
     head, inherited = sorting.head, dict(sorting.decisions)
     head.settings = workspace.models.over(head.settings, head.embedder)
     share = 1.0 if fresh_rows <= streaming.WHOLE_ROWS else streaming.SAMPLED_ROWS / fresh_rows
-    if len(batch.table.rows) <= streaming.WHOLE_ROWS:
+    if in_one_piece := len(batch.table.rows) <= streaming.WHOLE_ROWS:
         texts = database.texts()
     else:
         texts = streaming.sampled((one for one in database.undecided() if one[0] not in inherited), share)
     try:
         sorting = _labelled(workspace, earlier, sorting, texts, whole=share == 1, discover=discover)
     except BudgetReached:
-        kept = sorting.decisions if len(batch.table.rows) <= streaming.WHOLE_ROWS else inherited
-        database.decide(head, kept)
+        head.audits = (head.audits if in_one_piece else []) + _audits_for(earlier, seen)
+        database.decide(head, sorting.decisions if in_one_piece else inherited)
         raise
     head = sorting.head
     head.audits = [streaming.widened(audit, share) for audit in head.audits] + _audits_for(earlier, seen)
     with database.transaction():
         database.decide(head, sorting.decisions)
-        database.note(reviewed=True)
+        database.note(reviewed=share)
 
 
 def _labelled(

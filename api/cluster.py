@@ -9,7 +9,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from ..core.errors import InputError
+from ..core.errors import GoalsortError, InputError
+from ..core.progress import Progress
 from ..core.settings import DEFAULT_ASSIGNER
 from ..core.sorting import Decision, Head, Sorting
 from ..models.access import Access
@@ -48,9 +49,12 @@ class Cluster:
 
             resources = ray.cluster_resources()
             gpus = int(resources.get("GPU", 0))
-            most = gpus or int(resources["CPU"])
-            if (self.workers or most) > most:
-                raise InputError(f"--workers is {self.workers}, but the cluster has room for {most}.")
+            most = gpus or int(resources.get("CPU", 0))
+            if not (workers := self.workers or most):
+                raise InputError("The cluster has no CPU yet. If it scales up on demand, give --workers.")
+            if workers > most:
+                waiting = f"the cluster has room for {most} of {workers} workers; Ray may wait for it to grow"
+                workspace.models.progress(Progress(stage="commit", message=waiting, finished=True))
             # Ray spills these to disk, so the caller's memory stays flat.
             blocks = [
                 ray.put(pyarrow.table({"text": texts[start : start + TEXTS_A_TASK]}))
@@ -62,8 +66,8 @@ class Cluster:
                 fn_constructor_args=(head, arrays, Access(granted)),
                 batch_size=None,
                 batch_format="pyarrow",
-                compute=ray.data.ActorPoolStrategy(size=self.workers or most),
-                num_cpus=1 if gpus else max(1, min(4, most // (self.workers or most))),
+                compute=ray.data.ActorPoolStrategy(size=workers),
+                num_cpus=1 if gpus else max(1, min(4, most // workers)),
                 num_gpus=min(gpus, 1),
             )
             for block in labelled.iter_batches(batch_size=None, batch_format="pyarrow"):
@@ -75,6 +79,7 @@ class Cluster:
         """Ray is never started here: a new one opens ports and asks cloud metadata services where it is."""
         import ray
         import ray.data
+        import ray.exceptions
 
         if ours := not ray.is_initialized():
             try:
@@ -87,6 +92,9 @@ class Cluster:
             logging.getLogger("ray.data").setLevel(logging.ERROR)
         try:
             yield ray
+        except ray.exceptions.RayError as error:
+            cause = str(error).strip().splitlines()[-1]
+            raise GoalsortError(f"Ray failed: {cause} Finished batches are saved; the same command goes on.") from None
         finally:
             if ours:
                 ray.shutdown()

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
 from ..core.audit import Audit
+from ..core.listing import Listing
 from ..core.progress import Progress
 from ..core.sorting import Decision, Head, Sorting
 from .workspace import Workspace
@@ -29,6 +30,18 @@ def widened(audit: Audit, share: float) -> Audit:
     return audit.model_copy(update={"unread": round((audit.unread + checked) / share) - checked})
 
 
+def squared_with(listing: Listing) -> list[Audit]:
+    """Its widened audits, held to what the students really labelled. A category that the sample missed is unchecked."""
+    guessed = listing.census.guessed
+    audits = [one.model_copy(update={"unread": min(one.unread, guessed.total())}) for one in listing.head.audits]
+    audited = {predicate for audit in audits if audit.unread for predicate in audit.predicates}
+    return audits + [
+        Audit(predicates=category.predicates, unread=guessed[category.id])
+        for category in listing.head.taxonomy.by_id().values()
+        if guessed[category.id] and audited.isdisjoint(category.predicates)
+    ]
+
+
 def label_the_rest(workspace: Workspace, head: Head, labeller: Labeller | None) -> None:
     """Each batch is stored as it ends, so a second call goes on from there."""
     database, started, done = workspace.database, time.monotonic(), 0
@@ -43,7 +56,8 @@ def label_the_rest(workspace: Workspace, head: Head, labeller: Labeller | None) 
         for texts in batches:
             with workspace.running(Sorting(head.model_copy(deep=True)), proposing=False, texts=texts) as run:
                 run.report = report
-                yield by_students(run)
+                decisions, head.verdicts = by_students(run), run.sorting.head.verdicts
+            yield decisions
 
     for decisions in (labeller or in_this_process)(head, _batches(database.undecided())) if total else ():
         database.decide(head, decisions)

@@ -14,14 +14,21 @@ RARE_SHARE = 0.005  # An audit of a few hundred rows says nothing about a catego
 class Audit(BaseModel):
     """The student's and the judge's answers on rows drawn at random from `unread` more that only the student labelled.
 
-    An answer is an index into `predicates`, or -1 for none of them.
+    An answer is an index into `predicates`, or -1 for none of them. `texts` holds each row's digest, in hex.
     """
 
     predicates: list[str]
     unread: int
     student: list[int] = []
     judge: list[int] = []
+    texts: list[str] = []
     agreed: int = 0
+
+    def cede(self, texts: Collection[str]) -> None:
+        """Another category has taken these texts and their like, so they are errors no longer."""
+        for place, text in enumerate(self.texts):
+            if text in texts:
+                self.student[place] = self.judge[place] = -1
 
     def errors(self, predicates: Collection[str]) -> list[int]:
         """For each audited row: 1 if the student missed it for these predicates, -1 if it wrongly took it in."""

@@ -58,6 +58,7 @@ def claim(sorting: Sorting, parent: str | None, keys: Sequence[bytes], outcome: 
     """Give texts to predicates that have just been added among `parent`'s children. Other texts stay as they are."""
     parents, several = sorting.taxonomy.parents(), sorting.head.settings.multi_label
     ids = {predicate: one.id for one in sorting.taxonomy.under(parent) for predicate in one.predicates}
+    taken = set()
     for key, found in zip(keys, outcome.decisions, strict=True):
         before = sorting.decisions[key]
         fresh = [mark for mark in named(found.marks, ids) if not before.refuses(mark.category)]
@@ -71,6 +72,10 @@ def claim(sorting: Sorting, parent: str | None, keys: Sequence[bytes], outcome: 
         marks = rooted([*others, *(level if several else fresh[:1])], parents)
         lost = next((mark for mark in level if mark.category not in {kept.category for kept in marks}), None)
         sorting.decisions[key] = before._replace(rival=lost or before.rival).with_marks(marks)
+        taken.add(key.hex())
+    for audit in () if several else sorting.head.audits:
+        if ids.keys() & audit.predicates:
+            audit.cede(taken)
     adopt(sorting, outcome)
 
 

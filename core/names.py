@@ -5,14 +5,14 @@ import re
 MAX_WORDS = 5
 # Words that name no category on their own, whatever the goal.
 EMPTY_WORDS = (
-    "answer bad broad category complaint content data general generic group information "
+    "answer bad broad category complaint content data error general generic group information "
     "issue kind misc miscellaneous mixed n/a name narrow news none other problem reason sentence something specific "
     "story subject text thing topic type unclear unknown unspecified various"
 )
 # Words that say how good a thing was, or that the writer was there, and not what happened.
 APPRAISING_WORDS = (
     "awful excellent experience good great low me myself negative overall performance poor positive quality self "
-    "terrible herself himself"
+    "terrible herself himself garbage horrible junk rubbish useless worthless"
 )
 GRAMMAR_WORDS = (
     "about and are based but can did does each for from group has have how into its like not please should sort that "

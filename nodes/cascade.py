@@ -196,6 +196,7 @@ class Cascade:
             unaided = np.where(unaided == NONE, self.scores[drawn].argmax(1), unaided)
         answers = self.labels() if scope.settings.assign_all else self.answers
         self.audit.student, self.audit.judge = guesses.tolist(), answers[drawn].tolist()
+        self.audit.texts = [scope.corpus.keys[text].hex() for text in drawn.tolist()]
         self.audit.agreed = int((guesses == unaided).sum())
 
     def _judge(self, texts: Ints, message: str, *, shortlisted: bool = False) -> None:

@@ -12,6 +12,8 @@ from .scope import Scope
 
 OFF_KIND_LOG_ODDS = -1.5
 FAR_FROM_USUAL = 8.5  # In log-odds, below the aspect's usual values.
+CLEARLY = 1.5  # Log-odds. Nearer zero, the judge calls "baggage" an emotion.
+KNOWN_KIND_SHARE = 0.15  # When it clearly accepts this share of the names, its no is worth something too.
 RESTATES_ASPECT = 0.75  # The cosine at which a name is the question given back.
 SYNONYM = 0.62  # And that at which one word stands for another, as "lecturer" does for "teacher".
 HANDLE_TEXTS = 500
@@ -36,15 +38,26 @@ def on_goal(scope: Scope, plan: Plan, candidates: list[Candidate], pool: list[Ca
         # The judge cannot tell a reason or a topic from its name, but it can tell what is something else.
         keep = ~restates_goal(scope, plan, phrases)
         if plan.usual:
-            keep &= fit > np.median(scope.is_true(is_a(plan.aspect), plan.usual)) - FAR_FROM_USUAL
+            usual = scope.is_true(is_a(plan.aspect), plan.usual)
+            keep &= fit >= (
+                usual.min() if _knows_the_kind(scope, plan, candidates + pool) else np.median(usual) - FAR_FROM_USUAL
+            )
         keep &= scope.is_true("This is a brand name.", phrases) < np.maximum(fit, 0)
         one_word = np.array([" " not in phrase for phrase in phrases])
-        keep &= ~one_word | (scope.is_true("This is an emotion or an opinion.", phrases) < np.maximum(fit, 0))
+        keep &= ~one_word | (scope.is_true("This is an emotion or an opinion.", phrases) < np.maximum(fit, CLEARLY))
         keep &= ~np.array([_is_a_handle(scope, phrase) for phrase in phrases])
     if plan.ignore:
-        keep &= scope.is_true(is_a(plan.ignore), phrases) < np.maximum(fit, 0)
+        # "Broken product" is a product to the judge, and a fault to the user.
+        rest = [names.without(phrase, names.stems(plan.ignore)) for phrase in phrases]
+        keep &= scope.is_true(is_a(plan.ignore), rest) < np.maximum(fit, 0)
     kept = [candidate for candidate, passed in zip(candidates, keep, strict=True) if passed]
     return kept if plan.closed else _without_mere_subjects(scope, kept, pool)
+
+
+def _knows_the_kind(scope: Scope, plan: Plan, candidates: list[Candidate]) -> bool:
+    """Whether the judge recognises values of the aspect, such as people, in names that do not spell the aspect out."""
+    plain = [one.name for one in candidates if not set(names.stems(one.name)) & set(names.stems(plan.aspect))]
+    return bool(plain) and np.mean(scope.is_true(is_a(plan.aspect), plain) > CLEARLY) >= KNOWN_KIND_SHARE
 
 
 def _is_a_handle(scope: Scope, phrase: str) -> bool:
@@ -61,7 +74,7 @@ def fit_for_tags(scope: Scope, plan: Plan, candidates: list[Candidate]) -> list[
     phrases = [candidate.name for candidate in candidates]
     keep = ~restates_goal(scope, plan, phrases, RESTATES_ASPECT)
     proper = np.array([not phrase.islower() for phrase in phrases])
-    keep[proper] &= scope.is_true("This is a brand name.", np.array(phrases)[proper].tolist()) < 0
+    keep &= scope.is_true("This is a brand name.", phrases) < np.where(proper, 0, CLEARLY)
     return [candidate for candidate, passed in zip(candidates, keep, strict=True) if passed]
 
 

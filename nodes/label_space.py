@@ -16,6 +16,7 @@ from . import keyphrases
 from .goal_check import fit_for_tags
 from .recurse import new_to_the_tree
 from .scope import Scope
+from .siblings import add_siblings
 
 SAME = 0.86  # The cosine at which two phrases are one label.
 BORDERLINE = 0.76  # From here up to that, the proposer is asked.
@@ -53,6 +54,8 @@ def fewest_texts(scope: Scope) -> int:
 
 def propose_labels(scope: Scope, search: Search) -> None:
     keyphrases.gather(scope, search, wanted := room(scope, search))
+    if search.rounds and not scope.roles.strong:
+        add_siblings(scope, search, wanted)
     _split_compounds(scope, search)
     seen = {*search.refused, *(names.key(candidate.name) for candidate in search.pool)}
     fresh = [
@@ -126,13 +129,15 @@ def _by_promise(scope: Scope, search: Search, clusters: list[tuple[Candidate, fl
         wins = closeness >= np.sort(closeness, axis=1)[:, -min(4, len(candidates)), None]
     votes, support = np.array([candidate.votes for candidate in candidates]), wins.sum(0)
     named = [len(set(scope.corpus.text_of_chunk[scope.space.mentions(c.name)].tolist())) for c in candidates]
-    support = np.maximum(support, np.minimum(named, MOST_MENTIONS))
+    recurs = np.maximum(np.maximum(votes, support), named) >= fewest_texts(scope)
+    if search.rounds:  # A tail label is a small one, so winning very many texts is no further merit.
+        support = np.minimum(support, MOST_MENTIONS) + np.minimum(named, MOST_MENTIONS)
+    else:
+        support = np.maximum(support, np.minimum(named, MOST_MENTIONS))
     # A long or capitalised name is usually one text's own: a model of product, or a firm.
     oddness = np.array([0.5 * max(0, c.name.count(" ") - 0.5) + (not c.name.islower()) for c in candidates])
     promise = np.log(votes) + 0.5 * np.log1p(support) - 0.3 * fineness - oddness
-    return [
-        candidates[i] for i in np.argsort(-promise, kind="stable") if max(votes[i], support[i]) >= fewest_texts(scope)
-    ]
+    return [candidates[i] for i in np.argsort(-promise, kind="stable") if recurs[i]]
 
 
 def _closeness(scope: Scope, search: Search, phrases: list[str]) -> Floats:

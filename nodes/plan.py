@@ -14,7 +14,7 @@ from ..models.tasks import Whole
 from ..prompts import aspect as aspect_prompt
 from ..prompts import reading, usual_values
 from .goal_check import is_a
-from .scope import Scope
+from .scope import SMALL_CORPUS, Scope
 
 TEXTS_A_CATEGORY = 15
 SMALLEST_SAMPLE = 160
@@ -61,7 +61,8 @@ def _read_goal(scope: Scope, search: Search) -> None:
 def _draw_sample(scope: Scope, search: Search) -> None:
     settings, texts = scope.settings, len(scope.corpus)
     # An NLI judge finds "a person" or "a company" in almost anything. Tone and language, though, every text has.
-    wary = not (settings.assign_all or search.plan.closed or scope.roles.judge.in_bulk or scope.judged_in_full)
+    wary = texts > SMALL_CORPUS and not (settings.assign_all or settings.exhaustive)
+    wary = wary and not (search.plan.closed or scope.roles.judge.in_bulk)
     outsiders = find_outsiders(scope.space) if wary and not scope.plan else np.zeros(texts, dtype=bool)
     if outsiders.mean() < FEWEST_OUTSIDERS:
         outsiders[:] = False

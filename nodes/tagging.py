@@ -149,10 +149,10 @@ class Tagging:
             unread = int(weights[texts[~np.isin(texts, list(known))]].sum())
             agreed = sum(first == second for first, second in zip(student, judge, strict=True))
             if len(texts):
-                predicates = [self.labels[label].predicate]
-                self.audits.append(
-                    Audit(predicates=predicates, unread=unread, student=student, judge=judge, agreed=agreed)
-                )
+                audit = Audit(predicates=[self.labels[label].predicate], unread=unread, agreed=agreed)
+                audit.student, audit.judge = student, judge
+                audit.texts = [self.scope.corpus.keys[text].hex() for text in answered]
+                self.audits.append(audit)
 
     def outcome(self, keyphrases: Mapping[int, Sequence[str]] = {}, *, at_least_one: bool = False) -> Outcome:
         """`keyphrases` are those of some texts, which have a say in the order of their labels."""

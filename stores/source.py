@@ -1,5 +1,6 @@
 """An input file, or standard input, that can be read more than once and a line at a time."""
 
+import codecs
 import io
 import json
 import os
@@ -30,12 +31,15 @@ class Source:
         """As UTF-8, or what the byte-order mark says. `newline` is as in `open`."""
         os.lseek(self.file.fileno(), 0, io.SEEK_SET)
         data = open(self.file.fileno(), "rb", closefd=False)  # noqa: SIM115
-        encoding = self.encoding or json.detect_encoding(data.peek(4)[:4])
+        encoding = marked = json.detect_encoding(data.peek(4)[:4])
         try:
+            encoding = codecs.lookup(self.encoding or marked).name
+            if encoding in ("utf-16", "utf-32") and encoding != marked:  # No mark gives the bytes' order.
+                encoding += "-be" if marked.endswith("-be") else "-le"
             with data, io.TextIOWrapper(data, encoding, newline=newline) as text:
                 yield from filter(None, chain([text.readline().removeprefix("\ufeff")], text))
         except LookupError:
-            raise InputError(f"There is no encoding called {encoding!r}. Try cp1252, utf-8 or utf-16.") from None
+            raise InputError(f"There is no encoding called {self.encoding!r}. Try cp1252, utf-8 or utf-16.") from None
         except UnicodeError as error:
             near = error.object[max(0, error.start - 20) : error.end] if isinstance(error, UnicodeDecodeError) else b""
             raise InputError(

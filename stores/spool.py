@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from tempfile import SpooledTemporaryFile
 
+from ..core.errors import GoalsortError
 from ..core.table import Row
 
 ROWS_A_LINE = 500
@@ -17,7 +18,13 @@ class Spool:
         self._file, self._count, rest = SpooledTemporaryFile(BYTES_IN_MEMORY), 0, iter(rows)  # noqa: SIM115
         weakref.finalize(self, self._file.close)
         while some := list(islice(rest, ROWS_A_LINE)):
-            self._file.write(json.dumps(some).encode() + b"\n")
+            try:
+                self._file.write(json.dumps(some).encode() + b"\n")
+                self._file.flush()
+            except OSError as error:
+                raise GoalsortError(
+                    f"Could not keep the input in a temporary file ({error.strerror}). Set TMPDIR to a disk with room."
+                ) from None
             self._count += len(some)
 
     def __len__(self) -> int:

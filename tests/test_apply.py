@@ -94,6 +94,13 @@ def test_discover_adds_a_theme_that_is_new_and_nothing_otherwise(local, tmp_path
     assert agreement(result, texts) >= 0.98
 
 
+def test_rows_that_a_new_theme_takes_are_not_counted_against_their_old_category_twice(local):
+    run = local.run(messages(900, (0.55, 0.45)), k=2)
+    summary = run.apply(messages(2500, (0.4, 0.3, 0.3), seed=1), discover=True).summary
+    estimates = {one.name: one.estimate for one in summary.categories}
+    assert estimates == pytest.approx({"delay": 1000, "damage": 750, "billing": 750}, abs=40)
+
+
 def test_a_result_with_no_folder_can_be_applied_and_saved(local, tmp_path):
     result = local.run(messages(60))
     assert result.path is None

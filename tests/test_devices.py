@@ -32,7 +32,7 @@ def test_only_a_lack_of_memory_is_retried(message, raised):
     def work(_):
         raise RuntimeError(message)
 
-    with pytest.raises(raised, match="no memory left|shape"):
+    with pytest.raises(raised, match=r"no memory left|shape"):
         list(in_batches([5, 5, 5], 100, work))
 
 

@@ -250,8 +250,9 @@ def test_the_files_keep_the_contract(local, tmp_path):
     assert goalsort.load(tmp_path) == result
 
 
-@pytest.mark.parametrize("k", [3, None])
-def test_outsiders_are_none_though_the_judge_accepts_them(local, k):
+@pytest.mark.parametrize(("k", "effort"), [(3, 1), (None, 1), (3, 4)])
+def test_outsiders_are_none_though_the_judge_accepts_them(local, monkeypatch, k, effort):
+    monkeypatch.setattr("goalsort.models.judge.local_effort", lambda: effort)
     rng, verdict = random.Random(0), local.verdict
     local.verdict = lambda text, predicate: (
         1.0 if "WIN" in text and "billing" in predicate else verdict(text, predicate)

@@ -46,6 +46,11 @@ def test_files_as_people_save_them_read_the_same(tmp_path, name, data):
     assert read(tmp_path, name, data) == ROWS
 
 
+@pytest.mark.parametrize("saved", ["utf-16-le", "utf-16-be", "utf-16"])
+def test_a_named_encoding_needs_no_byte_order_mark(tmp_path, saved):
+    assert read(tmp_path, "a.csv", CLEAN.encode(saved), encoding="UTF16") == ROWS
+
+
 @pytest.mark.parametrize(
     ("name", "data", "message"),
     [

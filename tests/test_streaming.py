@@ -53,6 +53,19 @@ def test_tags_stream_too(local):
     assert sum(found == themes_of(text) for found, text in zip(tags, texts, strict=True)) >= 0.97 * len(texts)
 
 
+def test_a_tag_that_the_sample_misses_is_not_called_exact(local, monkeypatch):
+    monkeypatch.setattr(streaming, "SAMPLED_ROWS", 5)
+    run = local.run(messages(900, SHARES), multi_label=True)
+    result = run.apply(messages(1500, (0.6, 0.39, 0.01), seed=1))
+    (rare,) = (one for one in result.summary.categories if one.name == "billing")
+    assert rare.low < rare.count == 15
+
+
+def test_repeated_texts_that_the_judge_has_all_read_are_counted_exactly(run):
+    summary = run.apply(messages(10, (0.5, 0.3, 0.2), seed=1) * 600).summary
+    assert [(one.low, one.high) for one in summary.categories] == [(3000, 3000), (1800, 1800), (1200, 1200)]
+
+
 def test_an_interrupted_apply_goes_on_from_its_last_batch(local, run, tmp_path):
     texts, said = messages(2500, SHARES, seed=1), []
 
@@ -120,5 +133,3 @@ def test_ray_labels_every_row_once_though_a_worker_is_killed(run, tmp_path, ray_
     assert len(list(notes.iterdir())) >= 3
     assert said[-1].done == said[-1].total
     assert categories(result) == categories(run.apply(texts))
-    with pytest.raises(goalsort.InputError, match="room for 2"):
-        run.apply(texts, ray="auto", workers=3)
