@@ -50,6 +50,11 @@ def on_goal(scope: Scope, plan: Plan, candidates: list[Candidate], pool: list[Ca
         # "Broken product" is a product to the judge, and a fault to the user.
         rest = [names.without(phrase, names.stems(plan.ignore)) for phrase in phrases]
         keep &= scope.is_true(is_a(plan.ignore), rest) < np.maximum(fit, 0)
+        plainer = {names.key(one.name) for one, passed in zip(candidates, keep, strict=True) if passed}
+        plainer |= {names.key(one.name) for one in pool}
+        keep &= np.array(
+            [less == name or names.key(less) not in plainer for less, name in zip(rest, phrases, strict=True)]
+        )
     kept = [candidate for candidate, passed in zip(candidates, keep, strict=True) if passed]
     return kept if plan.closed else _without_mere_subjects(scope, kept, pool)
 

@@ -14,6 +14,7 @@ from ..models.tasks import Whole
 from ..prompts import compound, label_pairs, tidying
 from . import keyphrases
 from .goal_check import fit_for_tags
+from .mining import mined
 from .recurse import new_to_the_tree
 from .scope import Scope
 from .siblings import add_siblings
@@ -29,6 +30,7 @@ FIRST_ROUND_SHARE = 0.6  # Of the room for labels. The rest is kept for the tail
 SPARE = 1.15  # Candidates for each place, since the judge turns some down.
 SAME_LOG_ODDS = 0.0
 MOST_MENTIONS = 10  # That a word is used this often shows it recurs; more often may only mean it is common.
+MINED_EVERY = 3  # In the tail, one place in this many goes to a word of the corpus.
 RULINGS_A_CALL = 60
 JOINED = re.compile(r" (and|&|or) |/")
 
@@ -54,7 +56,8 @@ def fewest_texts(scope: Scope) -> int:
 
 def propose_labels(scope: Scope, search: Search) -> None:
     keyphrases.gather(scope, search, wanted := room(scope, search))
-    if search.rounds and not scope.roles.strong:
+    short_of_time = bool(search.rounds) and not scope.roles.strong  # A strong model reads enough of the tail itself.
+    if short_of_time:
         add_siblings(scope, search, wanted)
     _split_compounds(scope, search)
     seen = {*search.refused, *(names.key(candidate.name) for candidate in search.pool)}
@@ -63,9 +66,10 @@ def propose_labels(scope: Scope, search: Search) -> None:
         for candidate in _by_promise(scope, search, _clusters(scope, search))
         if names.key(candidate.name) not in seen and not names.says_nothing(candidate.name, search.plan.aspect)
     ]
-    fresh = new_to_the_tree(scope, search.plan, _unlike_the_labels(scope, search, fresh))[
-        : ceil(1.3 * SPARE * wanted) + 4
-    ]
+    fresh = _unlike_the_labels(scope, search, fresh)
+    for place, word in enumerate(mined(scope, search, wanted // 2, fewest_texts(scope)) if short_of_time else ()):
+        fresh.insert(MINED_EVERY * place + 1, word)
+    fresh = new_to_the_tree(scope, search.plan, fresh)[: ceil(1.3 * SPARE * wanted) + 4]
     passed = _without_repeats(scope, search, fit_for_tags(scope, search.plan, fresh))
     search.refused += [names.key(candidate.name) for candidate in fresh if candidate not in passed]
     for candidate in passed[: ceil(SPARE * wanted) + 2]:
