@@ -1,6 +1,7 @@
 """The distinct texts of an input, their chunks, and samples of them."""
 
 import hashlib
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -41,6 +42,11 @@ def distinct(texts: Iterable[str]) -> list[tuple[str, int]]:
     """Each non-blank text and its count, in content-hash order, so that the order of rows changes nothing."""
     counts = Counter(stripped for text in texts if (stripped := text.strip()))
     return sorted(counts.items(), key=lambda item: digest(item[0]))
+
+
+def without_handles(text: str) -> str:
+    """An embedder groups posts by whom they address, and a student then ties its categories to the addressee."""
+    return re.sub(r"(?<!\w)@\w+", "", text).strip() or text
 
 
 def split(text: str, limit: int = CHUNK_BYTES) -> list[tuple[int, int]]:

@@ -35,8 +35,10 @@ def key(name: str) -> str:
     return " ".join(sorted(stem for stem in stems(name) if stem not in ("a", "an", "the", "of")))
 
 
-def says_nothing(name: str, aspect: str) -> bool:
-    """True of "other", "various issues", and of the aspect given back as an answer."""
+def says_nothing(name: str, aspect: str, goal: str = "") -> bool:
+    """True of "other", "various issues", and of the aspect given back. Not of "complaint" in "praise or complaint?"."""
+    if key(name) in listed_in(goal) - {*stems(f"other misc miscellaneous none something {aspect}")}:
+        return False
     empty = {*stems(f"{EMPTY_WORDS} {aspect}"), "and", "or", "not", "no", "a", "the", "of"}
     return empty.issuperset(stems(name))
 

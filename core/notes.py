@@ -25,7 +25,7 @@ def notes(summary: Summary, outsiders: int) -> list[str]:
         )
     if summary.audit.agreement is not None and summary.audit.agreement < LOW_AGREEMENT:
         said.append(
-            "The student often disagrees with the judge. Trust the intervals over the counts, or use --exhaustive."
+            "The spot checks often disagreed. Trust the ranges over the counts, or use --exhaustive to check every row."
         )
     if outsiders:
         said.append(

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from langchain_core.language_models import BaseChatModel
 
-from ..core.corpus import Corpus, Floats, unit
+from ..core.corpus import Corpus, Floats, unit, without_handles
 from ..core.errors import InputError
 from ..core.settings import Settings
 from ..core.usage import Usage
@@ -81,7 +81,7 @@ class Roles:
 
     def chunk_vectors(self, corpus: Corpus, progress: Callable[[int, int], None]) -> Floats:
         if not self.vectors_given:
-            return self.embedder(corpus.chunks(), progress)
+            return self.embedder(list(map(without_handles, corpus.chunks())), progress)
         if not self._access.vectors.keys() >= set(corpus.texts):
             raise InputError(OWN_VECTORS)
         given = unit(np.stack([self._access.vectors[text] for text in corpus.texts]))

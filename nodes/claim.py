@@ -49,7 +49,7 @@ def claims(scope: Scope, candidates: list[Candidate], held: list[Mark | None], m
         if old is None or score is None or mark.category in modest:
             return old is None or mark.category not in modest
         theirs = float(logit(min(old.confidence, 1 - 1e-6))) + scope.roles.judge.threshold
-        return score > (max(0.0, theirs - KEEPS_ITS_TEXT) if judged[text] else 0.0)
+        return score > (min(theirs, max(0.0, theirs - KEEPS_ITS_TEXT)) if judged[text] else 0.0)
 
     decisions = [
         decision.with_marks(mark for mark in decision.marks if takes(text, mark))

@@ -64,7 +64,8 @@ def propose_labels(scope: Scope, search: Search) -> None:
     fresh = [
         candidate
         for candidate in _by_promise(scope, search, _clusters(scope, search))
-        if names.key(candidate.name) not in seen and not names.says_nothing(candidate.name, search.plan.aspect)
+        if names.key(candidate.name) not in seen
+        and not names.says_nothing(candidate.name, search.plan.aspect, scope.goal)
     ]
     fresh = _unlike_the_labels(scope, search, fresh)
     for place, word in enumerate(mined(scope, search, wanted // 2, fewest_texts(scope)) if short_of_time else ()):

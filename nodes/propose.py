@@ -29,7 +29,7 @@ def propose(scope: Scope, search: Search) -> None:
     proposed = in_context(scope, search, strong, room) if strong else by_naming(scope, search)
     seen = {*search.refused, *(names.key(candidate.name) for candidate in search.pool)}
     fresh = _tally([candidate for candidate in proposed if names.key(candidate.name) not in seen])
-    passed = [candidate for candidate in fresh if not names.says_nothing(candidate.name, search.plan.aspect)]
+    passed = [one for one in fresh if not names.says_nothing(one.name, search.plan.aspect, scope.goal)]
     passed = new_to_the_tree(scope, search.plan, passed)
     if not strong:  # A strong model keeps to the goal, and reviews what is selected.
         passed = on_goal(scope, search.plan, passed, search.pool)

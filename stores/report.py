@@ -62,7 +62,7 @@ def render(listing: Listing, summary: Summary) -> str:
             summary=summary,
             children=children,
             with_text=summary.rows - summary.statuses["empty"],
-            widest=max([0.01, summary.uncovered.share, *(one.share for one in summary.categories)]),
+            widest=max(1, *(one.high or one.count for one in (summary.uncovered, *summary.categories))),
             quotes={one.id: _quotes(quotable[one.id], one.id) for one in summary.categories},
             leftovers=[_quote(entry, None) for entry in quotable[None].at_random(2 * QUOTES)],
             embedded=len(rows["rows"]),

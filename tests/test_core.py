@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 from goalsort.core import audit, names
-from goalsort.core.corpus import Corpus, split
+from goalsort.core.corpus import Corpus, split, without_handles
 from goalsort.core.cover import Cover
 from goalsort.core.settings import CHUNK_BYTES
 from goalsort.core.space import mostly_english
@@ -103,7 +103,14 @@ def test_the_question_is_not_echoed_in_a_name():
     assert found == ["fee", "trouble with login"]
 
 
+def test_handles_are_left_out_of_what_is_embedded():
+    texts = ["@acme my bag is lost", "write to me@example.org", "@acme"]
+    assert list(map(without_handles, texts)) == ["my bag is lost", "write to me@example.org", "@acme"]
+
+
 def test_a_name_that_says_nothing_is_known():
+    assert not names.says_nothing("complaints", "kind", "Is it praise, a complaint or other?")
+    assert names.says_nothing("other", "kind", "Is it praise, complaint or other?")
     said = {name: names.says_nothing(name, "reason for leaving") for name in ("Other issues", "reasons", "pay issue")}
     assert said == {"Other issues": True, "reasons": True, "pay issue": False}
 
