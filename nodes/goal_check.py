@@ -99,7 +99,8 @@ def _without_mere_subjects(scope: Scope, candidates: list[Candidate], pool: list
     """Similar texts share a subject, so the proposer offers subjects whatever was asked."""
     if not candidates:
         return []
-    granted = names.content_words(scope.goal)  # Any name that repeats one of these looks to be on the goal.
+    # Any name that has one of these looks to be on the goal, though "hotel experience" says no more than "hotel".
+    granted = [*names.content_words(scope.goal), "experience"]
     items = [listing.item(names.without(candidate.name, granted)) for candidate in candidates + pool]
     asked, plain = (
         scope.roles.small.likelihoods(listing.prompt(goal), items) for goal in (scope.goal, listing.BY_SUBJECT)

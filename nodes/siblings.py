@@ -19,7 +19,7 @@ MOST_VOTES = 2  # A name that turns up in every list is a vague one.
 
 def add_siblings(scope: Scope, search: Search, room: int) -> None:
     """Each becomes a keyphrase of the chunk that suits it best, and then has to recur like any other."""
-    labels = [search.pool[j].name for j in search.selected if j not in search.set_aside]
+    labels = [search.pool[j].name for j in [j for j in search.selected if j not in search.set_aside] or search.selected]
     lists = _lists(scope, labels, min(ceil(LISTS_A_PLACE * room), len(labels) // 2), len(search.rounds))
     prompts = [more_labels.prompt(scope.goal, some) for some in lists]
     lines = scope.roles.small.lines(prompts, more_labels.MAX_TOKENS, scope.step("propose", "listing like labels"))

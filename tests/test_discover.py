@@ -262,3 +262,15 @@ def test_outsiders_are_none_though_the_judge_accepts_them(local, monkeypatch, k,
     result = local.run(texts, k=k)
     assert categories(result) == right_answers(texts)
     assert "unlike the rest" in result.summary.notes[0]
+
+
+def test_a_name_is_checked_without_the_word_that_the_goal_rules_out(local):
+    reply, verdict = local.reply, local.verdict
+    local.reply = lambda asked: (
+        " fault | Ignore: product" if asked == "Sort by:" else reply(asked).replace("damage", "product damage")
+    )
+    local.verdict = lambda text, predicate: (
+        5.0 if predicate == "This is a product." and "product" in text else verdict(text, predicate)
+    )
+    result = local.run(messages(200), "What went wrong? Not which product.")
+    assert {one.name for one in result.summary.categories} == {"delay", "product damage", "billing"}

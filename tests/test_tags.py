@@ -127,3 +127,16 @@ def test_own_vectors_are_refused_with_a_reason():
 
 def test_the_label_that_most_pieces_rank_first_leads():
     assert by_rank([np.array([9.0, 1, 0]), np.array([0.0, 2, 1]), np.array([0.0, 2, 1])]).tolist() == [1, 0, 2]
+
+
+def test_a_rare_label_that_no_chunk_is_given_comes_from_the_corpus_or_from_a_list_of_like_labels(local):
+    texts, reply = messages(3000, (0.55, 0.44, 0.01)), local.reply
+
+    def names_found(lists, likelihood):
+        local.reply = lambda asked: lists if asked.endswith(",") else reply(asked).replace("billing", "")
+        local.likelihood = lambda _, ending: likelihood if "billing" in ending else -30.0
+        return {one.name for one in local.run([f"a {text}" for text in texts], multi_label=True).summary.categories}
+
+    assert names_found("", -30.0) == {"delay", "damage"}
+    assert names_found("", -5.0) == {"delay", "damage", "billing"}
+    assert names_found("billing, ghosts", -30.0) == {"delay", "damage", "billing"}
