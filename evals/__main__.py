@@ -1,4 +1,4 @@
-"""python -m goalsort.evals [quality] FOLDER | speed | planted | new-theme | chat"""
+"""python -m goalsort.evals [quality] FOLDER | speed | label-space | planted | new-theme | chat"""
 
 import json
 import sys
@@ -13,7 +13,7 @@ from ..api.discover import discover
 from ..app import terminal
 from ..app.cli import main
 from ..core.errors import InputError
-from . import chat, cost, quality, speed, tags, tree, trials
+from . import chat, cost, label_space, quality, speed, tags, tree, trials
 from .tasks import Task, read_corpus, read_tasks
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, no_args_is_help=True)
@@ -77,6 +77,12 @@ def time_it(
     with TemporaryDirectory() as scratch:
         benchmark = speed.Benchmark(read_tasks(folder, [task])[0], next(texts), next(texts), Path(scratch))
         _table(line for name in work or speed.WORK for line in getattr(benchmark, name)())
+
+
+@app.command("label-space")
+def cluster(folder: Folder, out: Annotated[Path, typer.Option(help="Where `quality --out` kept its runs.")]) -> None:
+    """Is the first label space as good as the paper's UMAP and Gaussian mixture would make it?"""
+    _table(label_space.compare(task, out / task.name) for task in read_tasks(folder, ["multi_label"]))
 
 
 @app.command()

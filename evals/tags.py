@@ -40,7 +40,7 @@ class Tags:
         return holds
 
 
-def _matched(gains: Any) -> float:
+def matched(gains: Any) -> float:
     """The best one-to-one matching's mean gain over the true labels, from 0 to 100."""
     return float(100 * gains[linear_sum_assignment(gains, maximize=True)].sum() / gains.shape[1])
 
@@ -68,9 +68,9 @@ def score_tags(
     return {
         "labels": len(found.names),
         "true labels": len(gold),
-        "coverage": _matched(named & (both >= FEWEST_RIGHT * np.maximum(holds.sum(0), 1)[:, None])),
-        "by name": _matched(named),
-        "macro-F1": _matched(f1),
+        "coverage": matched(named & (both >= FEWEST_RIGHT * np.maximum(holds.sum(0), 1)[:, None])),
+        "by name": matched(named),
+        "macro-F1": matched(f1),
         "P@1": precision(1),
         "P@3": precision(3),
     }
