@@ -62,7 +62,7 @@ def on_goal(scope: Scope, plan: Plan, candidates: list[Candidate], pool: list[Ca
 def _knows_the_kind(scope: Scope, plan: Plan, candidates: list[Candidate]) -> bool:
     """Whether the judge recognises values of the aspect, such as people, in names that do not spell the aspect out."""
     plain = [one.name for one in candidates if not set(names.stems(one.name)) & set(names.stems(plan.aspect))]
-    return bool(plain) and np.mean(scope.is_true(is_a(plan.aspect), plain) > CLEARLY) >= KNOWN_KIND_SHARE
+    return bool(plain and np.mean(scope.is_true(is_a(plan.aspect), plain) > CLEARLY) >= KNOWN_KIND_SHARE)
 
 
 def _is_a_handle(scope: Scope, phrase: str) -> bool:

@@ -60,7 +60,9 @@ def local(monkeypatch):
     def verdict(text, predicate):
         return 5.0 if any(word in text for word in KNOWN_WORDS.findall(predicate)) else -8.0
 
-    fake = SimpleNamespace(reply=reply, verdict=verdict, likelihood=lambda *_: 0.0, pairs=[])
+    fake = SimpleNamespace(
+        reply=reply, verdict=verdict, likelihood=lambda _, ending: 0.0 if themes_of(ending) else -30.0, pairs=[]
+    )
 
     class Proposer(SimpleChatModel):
         _llm_type = property(lambda _: "fake")

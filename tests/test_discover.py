@@ -68,7 +68,7 @@ def test_the_audit_exposes_a_student_that_cannot_learn(local):
     local.verdict = coin
     summary = local.run(messages(1500), k=3, categories=list(THEMES)).summary
     assert summary.audit.agreement < 0.55
-    assert any("disagrees" in note for note in summary.notes)
+    assert any("often disagreed" in note for note in summary.notes)
 
 
 def test_exhaustive_leaves_nothing_to_the_student(local):
