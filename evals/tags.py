@@ -109,5 +109,5 @@ def _bertopic(texts: list[str], embed: Embedder) -> tuple[Tags, Tags]:
     first = model.fit_transform(texts[:-LEFT_OUT], vectors[:-LEFT_OUT])[0]
     later = model.transform(texts[-LEFT_OUT:], vectors[-LEFT_OUT:])[0]
     names = [model.get_topic(topic)[0][0] for topic in range(max(first) + 1)]
-    found, rest = (Tags(names, [[int(topic)] * (topic >= 0) for topic in topics]) for topics in (first, later))
+    found, rest = (Tags(names, [[int(topic)] * int(topic >= 0) for topic in topics]) for topics in (first, later))
     return found, rest
