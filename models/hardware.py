@@ -15,6 +15,7 @@ from ..core.errors import InputError
 from .int8 import quantise
 
 PRECISIONS = {"float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torch.float16, "int8": torch.float32}
+LARGEST_REUSED_BYTES = 31 << 20
 CALIBRATION_TEXT = (
     "The parcel came on Tuesday, two days late, and nobody answered my emails! Prices rose 3.5% in March as the "
     "council debated a new bridge.\n¿Dónde está la estación? She loves old songs and her dog. Can you help?"
@@ -46,6 +47,9 @@ def detect() -> Hardware:
     precision = os.environ.get("GOALSORT_DTYPE") or _fastest_precision(device)
     if precision not in PRECISIONS or (precision == "int8" and device != "cpu"):
         raise InputError(f"GOALSORT_DTYPE is {precision!r}. Use float32, bfloat16, float16 or, on a CPU, int8.")
+    # glibc hands a freed block back to the system unless it has seen a larger one. Faulting every layer's output in
+    # again takes a tenth of a model's time.
+    torch.empty(LARGEST_REUSED_BYTES, dtype=torch.uint8)
     return Hardware(device, precision)
 
 

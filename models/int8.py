@@ -21,8 +21,9 @@ SMALLEST_SIDE = 256  # Below this a layer is too small to gain.
 class Int8Linear(nn.Module):
     """Stands in for a linear layer. Its first call runs in float32 and measures the channels."""
 
-    def __init__(self, linear: nn.Linear, packers: ThreadPoolExecutor, scratch: Tensor) -> None:
+    def __init__(self, linear: nn.Linear, float_channels: int, packers: ThreadPoolExecutor, scratch: Tensor) -> None:
         super().__init__()
+        self._float_channels = float_channels
         self._pending: tuple[Tensor, ThreadPoolExecutor, Tensor] | None = (linear.weight.data, packers, scratch)
         self.offset = torch.zeros(linear.out_features) if linear.bias is None else linear.bias.data.float()
 
@@ -43,7 +44,7 @@ class Int8Linear(nn.Module):
         out = nn.functional.linear(tokens, weight, self.offset)
         size = (tokens / tokens.abs().amax(1, keepdim=True).clamp(min=1e-9)).pow(4).mean(0).pow(0.25)
         stretch = size.clamp(min=float(size.median()) / 2 + 1e-6).sqrt()
-        self.large = size.topk(FLOAT_CHANNELS).indices
+        self.large = size.topk(self._float_channels).indices
         self.large_weights = weight[:, self.large].T.contiguous()
         self.shrink = (1 / stretch).index_fill(0, self.large, 0)
         weight *= stretch.index_fill(0, self.large, 0)
@@ -56,7 +57,7 @@ class Int8Linear(nn.Module):
 
 
 @torch.no_grad()
-def quantise(model: nn.Module, calibrate: Callable[[], object]) -> None:
+def quantise(model: nn.Module, calibrate: Callable[[], object], float_channels: int = FLOAT_CHANNELS) -> None:
     """Convert `model` in place. `calibrate` runs it once on a fixed text, so that no user's text shapes the weights."""
     layers = [
         (parent, name)
@@ -68,6 +69,6 @@ def quantise(model: nn.Module, calibrate: Callable[[], object]) -> None:
     with ThreadPoolExecutor(torch.get_num_threads()) as packers, warnings.catch_warnings():
         warnings.filterwarnings("ignore", message=".*quantiz.*")
         for parent, name in layers:
-            setattr(parent, name, Int8Linear(getattr(parent, name), packers, scratch))
+            setattr(parent, name, Int8Linear(getattr(parent, name), float_channels, packers, scratch))
         model.float()
         calibrate()
