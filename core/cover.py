@@ -10,11 +10,12 @@ missed. With a judge that says only yes or no, the two grades are one.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
-import pulp
 
 from .corpus import Flags, Floats
+from .program import Program
 
 CORE_DEPTH = 3.0  # In log-odds below the mean of a candidate's five best scores.
 NESTED_SHARE = 0.8  # A candidate this far inside another is its paraphrase or its child, not its sibling.
@@ -22,7 +23,7 @@ CATCH_ALL_SHARE = 0.93  # Above this a candidate tells no texts apart. A lower b
 TWIN_LIKENESS = 0.85  # Two cores this alike, against each with itself, are one kind of text under two names.
 LEAST_LIKENESS = 0.05  # Below this mean cosine, as between texts of one tone, likeness is noise.
 PRICE = 0.045  # When K is to be found, the share of the texts that a category must gain.
-NODE_LIMIT = 300  # A limit in nodes gives the same answer on every run; one in seconds would not.
+PULL_RANKS = (0, 2, 5, 11, 23)  # Pull is counted in these steps, down the ranking of a text's candidates.
 
 
 def core_cut(scores: Floats) -> float:
@@ -59,7 +60,10 @@ def twins(features: Floats, cores: Flags) -> Flags:
 
 @dataclass(frozen=True)
 class Cover:
-    """One selection problem. `accepts` and `cores` are texts by candidates; `surcharges` are in texts."""
+    """One selection problem. `accepts`, `cores` and `pull` are texts by candidates; `surcharges` are in texts.
+
+    Each text earns the greatest `pull` that a selected candidate has on it.
+    """
 
     accepts: Flags
     cores: Flags
@@ -68,6 +72,9 @@ class Cover:
     surcharges: Floats
     forced: Sequence[int] = ()
     twins: Flags | None = None
+    barred: Flags | None = None
+    pull: Floats | None = None
+    may_nest: bool = False
 
     def solve(self, k: int | None) -> list[int]:
         """The best `k` candidates, or as many as pay for themselves. Fewer than `k` if no more can stand together."""
@@ -79,41 +86,34 @@ class Cover:
         price = 0.0 if k else PRICE * total
         rebate = sizes * np.minimum(self.overlap_penalty, 0.1 * np.log(total / np.maximum(sizes, 1e-9)))
         costs = self.overlap_penalty * sizes + price - rebate + self.surcharges
+        forced = np.isin(eligible, self.forced)
+        program = Program(*self._stakes(eligible), costs[eligible], self._rivals(eligible), forced, shortfall=total)
+        return [eligible[j] for j in program.solve(k)]
 
-        problem = pulp.LpProblem("cover", pulp.LpMinimize)
-        chosen = {j: problem.add_variable(f"s{j:05}", int(j in self.forced), 1, cat="Integer") for j in eligible}
-        loss = [float(costs[j]) * chosen[j] for j in eligible]
-        grades = np.vstack([self.cores, self.accepts])[:, eligible]
-        patterns, pattern_of = np.unique(grades, axis=0, return_inverse=True)
-        stakes = np.bincount(pattern_of, np.append((0.5 + self.overlap_penalty) * self.weights, 0.5 * self.weights))
-        for index, (pattern, stake) in enumerate(zip(patterns, stakes.tolist(), strict=True)):
-            missed = problem.add_variable(f"u{index:06}", 0, 1)
-            problem += missed + pulp.lpSum(chosen[eligible[j]] for j in np.flatnonzero(pattern)) >= 1
-            loss.append(stake * missed)
-        for first, second in self._rivals(eligible):
-            problem += chosen[first] + chosen[second] <= 1
-        if k is not None:
-            short = problem.add_variable("short", 0)
-            problem += pulp.lpSum(chosen.values()) + short == k
-            loss.append(total * short)
-        problem += pulp.lpSum(loss)
-        problem.solve(pulp.HiGHS(msg=False, threads=1, mip_max_nodes=NODE_LIMIT))
-        return [j for j in eligible if (chosen[j].value() or 0) > 0.5]
+    def _stakes(self, eligible: list[int]) -> tuple[Flags, Floats]:
+        """Sets of candidates, and what is lost if none of a set is selected."""
+        grades = [(self.cores[:, eligible], 0.5 + self.overlap_penalty), (self.accepts[:, eligible], 0.5)]
+        if self.pull is not None:
+            pull = self.pull[:, eligible]
+            steps = -np.sort(-pull, axis=1)[:, [rank for rank in PULL_RANKS if rank < len(eligible)]].T
+            grades += [(pull > lower[:, None], upper - lower) for upper, lower in pairwise(steps)]
+        return np.vstack([sets for sets, _ in grades]), np.concatenate([self.weights * lost for _, lost in grades])
 
     def _eligible(self) -> list[int]:
         total = float(self.weights.sum())
         large_enough = self.weights @ self.cores >= (3 - 1e-6 if len(self.weights) >= 60 else 1e-9)
+        large_enough &= True if self.barred is None else ~self.barred
         telling = large_enough & (self.weights @ self.accepts <= CATCH_ALL_SHARE * total)
         # When the others leave most texts out, those texts do all say one thing, and its category may stand.
         enough = self.weights @ self.accepts[:, telling].any(1) >= total / 2
         return sorted({*np.flatnonzero(telling if enough else large_enough).tolist(), *self.forced})
 
-    def _rivals(self, eligible: list[int]) -> list[tuple[int, int]]:
+    def _rivals(self, eligible: list[int]) -> Flags:
         """Twins, and pairs where one lies in the other or each accepts the other's core. Not the user's own."""
         weighted = (self.cores[:, eligible] * self.weights[:, None]).T
         most = np.maximum(NESTED_SHARE * weighted.sum(1, keepdims=True), 1e-9)
         in_core, accepted = weighted @ self.cores[:, eligible] >= most, weighted @ self.accepts[:, eligible] >= most
         alike = False if self.twins is None else self.twins[np.ix_(eligible, eligible)]
-        rivals = np.triu(in_core | in_core.T | (accepted & accepted.T) | alike, 1)
-        pairs = ((eligible[first], eligible[second]) for first, second in np.argwhere(rivals))
-        return [pair for pair in pairs if not set(self.forced).issuperset(pair)]
+        nested = in_core & in_core.T if self.may_nest else in_core | in_core.T | (accepted & accepted.T)
+        forced = np.isin(eligible, self.forced)
+        return (nested | alike) & ~np.outer(forced, forced) & ~np.eye(len(eligible), dtype=bool)

@@ -8,27 +8,17 @@ from typing import Any
 
 import numpy as np
 from sklearn.cluster import KMeans
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
+from sklearn.feature_extraction.text import CountVectorizer
 
 from . import names
 from .basis import FIT_TEXTS, Basis, shifted
-from .corpus import Corpus, Floats, Ints, unit
+from .corpus import Corpus, Flags, Floats, Ints, unit
+from .english import in_english
+from .structure import smoothed
 
 CONTEXT_WEIGHT = 0.7
+LAYOUT_TEXTS = 5000  # Texts come in random order, and more of them show no further structure.
 LEAD_BONUS = 0.05  # A text's opening usually says what it is about.
-
-
-def mostly_english(texts: list[str]) -> bool:
-    """True when nearly all texts lean on English function words."""
-    prose = (text for text in texts[:2000] if not text.isascii() or _is_prose(text.split()))
-    sentences = [text.lower().split() for text in prose]
-    shares = [sum(word in ENGLISH_STOP_WORDS and word != "a" for word in words) / len(words) for words in sentences]
-    return not shares or float(np.mean(np.array(shares) >= 0.1)) >= 0.85
-
-
-def _is_prose(words: list[str]) -> bool:
-    """A few words, or a table of figures, have no function words in any language."""
-    return len(words) >= 4 and sum(word[0].isdigit() for word in words) < 0.1 * len(words)
 
 
 @dataclass(frozen=True)
@@ -82,6 +72,19 @@ class Space:
     def features(self) -> Floats:
         return shifted(self.basis(self.corpus.texts, self.embeddings), self.origin)
 
+    @cached_property
+    def layout(self) -> Floats:
+        """The first texts' features, smoothed over their neighbours."""
+        return smoothed(self.features[:LAYOUT_TEXTS])
+
+    def laid_out(self, texts: list[int]) -> Floats:
+        """Some texts' places in the layout. One beyond it stands for itself."""
+        return np.stack([(self.layout if text < len(self.layout) else self.features)[text] for text in texts])
+
+    @cached_property
+    def english(self) -> Flags:
+        return in_english(self.corpus.texts)
+
     def mentions(self, name: str) -> Ints:
         """The chunks that hold every word of a name. An embedding can miss one short word, such as "tin"."""
         found = [self._chunks_by_stem.get(stem, np.empty(0, int)) for stem in names.key(name).split()]
@@ -125,6 +128,11 @@ class Space:
             if members:
                 groups.append(Group(members, self.keywords(members)))
         return sorted(groups, key=lambda group: -len(group.members))
+
+    def readable(self, group: Group) -> Group:
+        """A group's English texts, if it has a few: a multilingual embedder puts translations side by side."""
+        members = [text for text in group.members if self.english[text]]
+        return Group(members, self.keywords(members)) if 3 <= len(members) < len(group.members) else group
 
     def keywords(self, members: list[int], count: int = 8) -> list[str]:
         """The words that set some texts apart from the rest."""

@@ -10,11 +10,17 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
 from .corpus import Flags, Floats, Ints, unit
+from .space import Space
+from .structure import settle
 
 NONE = -1
-POOL_TEXTS = 5000  # Unjudged texts used for self-training; more cost time and add nothing.
-SELF_TRAINING = (0.4, 0.7)  # The surest share of each category's unjudged texts taken as true, by round.
 STRENGTH = 10.0
+TYPICAL_SHARE = 0.7  # The surest share of a category's texts, which mark its centre.
+FOLDS = 3
+FEWEST_TO_TEST = 30
+# How much less often the judge may accept the layout's answers than the plain student's. A judge that accepts several
+# categories for each text draws poor borders itself, so it is given less say.
+LEEWAY = {"always": 0.03, "undecided judge": 0.15}
 
 
 @dataclass(frozen=True)
@@ -51,22 +57,23 @@ class Student:
     gate: Linear
 
     @classmethod
-    def fit(cls, features: Floats, judged: Ints, answers: Ints, clear: Flags, count: int) -> Self:
-        """Learn from `answers` (a category or NONE) on the `judged` rows of `features`, and from the rest's shape.
+    def fit(cls, space: Space, judged: Ints, answers: Ints, clear: Flags, accepted: Flags) -> Self:
+        """Learn from `answers` (a category or NONE) on the `judged` texts, and from the layout of the rest.
 
         Which category is learnt only from the `clear` answers: a judge's weak ones are often wrong the same way.
+        `accepted` is the judged texts by the categories.
         """
-        taught, classes = judged[clear], answers[clear]
-        pool = np.setdiff1d(np.arange(min(len(features), POOL_TEXTS)), judged)
+        features, count, taught, classes = space.features, accepted.shape[1], judged[clear], answers[clear]
         chooser = Linear.fit(features[taught], classes, count, _balanced(classes))
-        rows, labels = taught, classes
-        for share in SELF_TRAINING if len(pool) and len(taught) else ():
-            guessed, guesses = _surest(chooser(features[pool]), share)
-            rows, labels = np.append(taught, pool[guessed]), np.append(classes, guesses)
-            # Together the guesses count for as much as the judge's answers, however many they are.
-            trust = min(1.0, len(taught) / max(len(guesses), 1))
-            emphasis = np.append(_balanced(classes), trust * _balanced(guesses))
-            chooser = Linear.fit(features[rows], labels, count, emphasis)
+        shown = features[: len(space.layout)]
+        if _layout_agrees(space, taught, classes, accepted[clear]):
+            settled = settle(chooser(shown), space.layout).argmax(1)
+            # A category too rare to draw any text keeps those that the judge gave it.
+            lost = ~np.isin(classes, settled)
+            labels = np.append(settled, classes[lost])
+            chooser = Linear.fit(np.vstack([shown, features[taught[lost]]]), labels, count, np.sqrt(_balanced(labels)))
+        guessed, guesses = _surest(chooser(shown))
+        rows, labels = np.append(taught, guessed), np.append(classes, guesses)
         centres = unit(np.stack([features[rows[labels == category]].sum(0) for category in range(count)]))
         fits = (answers != NONE).astype(int)
         gate = Linear.fit(_with_familiarity(features[judged], centres), fits, 2, np.sqrt(_balanced(fits)))
@@ -91,12 +98,27 @@ def _balanced(classes: Ints) -> Floats:
     return len(classes) / (len(counts) * counts[index])
 
 
-def _surest(probabilities: Floats, share: float) -> tuple[Ints, Ints]:
+def _layout_agrees(space: Space, taught: Ints, classes: Ints, accepted: Flags) -> bool:
+    """Whether the categories are natural groups, as subjects are and tones are not. Tested on verdicts held out."""
+    shown, count = space.features[: len(space.layout)], accepted.shape[1]
+    testable = np.flatnonzero(taught < len(shown))
+    if len(testable) < FEWEST_TO_TEST or len(np.unique(classes)) < 2:
+        return False
+    right = np.zeros(2)
+    for fold in range(FOLDS):
+        held, kept = testable[fold::FOLDS], np.delete(np.arange(len(taught)), testable[fold::FOLDS])
+        plain = Linear.fit(space.features[taught[kept]], classes[kept], count, _balanced(classes[kept]))(shown)
+        right += [accepted[held, one[taught[held]].argmax(1)].sum() for one in (plain, settle(plain, space.layout))]
+    leeway = LEEWAY["always"] + LEEWAY["undecided judge"] * np.mean(accepted.sum(1) > 1)
+    return bool(right[1] >= right[0] - leeway * len(testable))
+
+
+def _surest(probabilities: Floats) -> tuple[Ints, Ints]:
     guesses, sureness = probabilities.argmax(1), probabilities.max(1)
     kept = []
     for category in np.unique(guesses):
         members = np.flatnonzero(guesses == category)
-        kept += members[np.argsort(-sureness[members], kind="stable")][: int(share * len(members))].tolist()
+        kept += members[np.argsort(-sureness[members], kind="stable")][: int(TYPICAL_SHARE * len(members))].tolist()
     rows = np.array(kept, dtype=int)
     return rows, guesses[rows]
 

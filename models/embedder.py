@@ -6,8 +6,8 @@ import numpy as np
 from langchain_core.embeddings import Embeddings
 
 from ..core.corpus import Floats, digest, unit
+from ..core.english import mostly_english
 from ..core.errors import InputError
-from ..core.space import mostly_english
 from ..stores.cache import Cache
 
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"

@@ -23,9 +23,9 @@ FEWEST_EXAMPLES = 3
 RARE_TRIES = 16
 WORTHWHILE = 0.25  # Labels changed for each text judged, below which the judge has stopped helping.
 DECISIVE = 0.5  # The share of unsure texts on which it must be clear. Chasing a judge that is not lowers accuracy.
-STUDENT_WEIGHT = 3.0  # The student's probabilities are damped by regularisation, and the judge's log-odds are not.
+STUDENT_WEIGHT = 4.0  # The student's probabilities are damped by regularisation, and the judge's log-odds are not.
 SURE_MARGIN = 0.5  # A frozen student's answer that leads by this much is not sent to the judge.
-UNASKED = -10.0  # The log-odds taken for a pair too unlikely to be judged.
+PLAIN_NO = -6.0  # Lower log-odds say no more than this, and neither does a pair too unlikely to be judged.
 
 
 def unsure_budget(texts: int, categories: int, in_bulk: bool) -> int:
@@ -94,12 +94,13 @@ class Cascade:
         centres = unit(np.stack([space.meaning[labels == category].sum(0) for category in range(len(self.categories))]))
         leaning = self._leaning(np.arange(len(labels)))
         leaning[labels >= 0, labels[labels >= 0]] = -np.inf
-        decisions = []
+        decisions, accepted = [], self._accepted(np.arange(len(labels)))
         for text, (label, closest) in enumerate(zip(labels.tolist(), leaning.argmax(1).tolist(), strict=True)):
             if label in (FAILED, UNREAD):
                 decisions.append(Decision("failed" if label == FAILED else "pending"))
                 continue
-            decider = "judge" if self.answers[text] == label else "student"
+            by_judge = self.answers[text] == label or (self.answers[text] >= 0 and accepted[text, label])
+            decider = "judge" if by_judge else "student"
             marks = [self._mark(text, label, centres)._replace(decided_by=decider)] if label != NONE else []
             rival = None if closest == label else self._mark(text, closest, centres)
             decisions.append(Decision("none", decider, rival=rival).with_marks(marks))
@@ -135,11 +136,24 @@ class Cascade:
 
     def labels(self) -> Ints:
         """The judge's answer where there is one, else the student's."""
-        labels = np.where(self.answers == UNREAD, self.guesses() if self.taught else UNREAD, self.answers)
-        if self.scope.settings.assign_all and self.categories:
-            rejected = np.flatnonzero(labels == NONE)
-            labels[rejected] = self._leaning(rejected).argmax(1)
+        answers = self._reconciled()
+        labels = np.where(answers == UNREAD, self.guesses() if self.taught else UNREAD, answers)
         return self._without_strays(labels)
+
+    def _reconciled(self) -> Ints:
+        """The judge's answers, with the student's say between the predicates that the judge accepts.
+
+        When each text is to have its closest category, one for which no verdict reaches even odds may take any.
+        """
+        answers, assign_all = self.answers.copy(), self.scope.settings.assign_all
+        texts = np.flatnonzero(answers >= (NONE if assign_all else 0))
+        if self.scope.roles.committer or not self.taught:
+            texts = texts[answers[texts] == NONE]
+        allowed = self._accepted(texts)
+        if assign_all:
+            allowed[(answers[texts] == NONE) | ~np.any(self.scores[texts] > 0, axis=1)] = True
+        answers[texts] = np.where(allowed, self._leaning(texts), -np.inf).argmax(1)
+        return answers
 
     def _without_strays(self, labels: Ints) -> Ints:
         """An outsider keeps a category only if it resembles that category's texts."""
@@ -194,7 +208,7 @@ class Cascade:
         guesses, unaided = self.guesses()[drawn], self.answers[drawn]
         if scope.settings.assign_all and not scope.roles.judge.in_bulk:  # The judge's own closest category.
             unaided = np.where(unaided == NONE, self.scores[drawn].argmax(1), unaided)
-        answers = self.labels() if scope.settings.assign_all else self.answers
+        answers = self._reconciled()
         self.audit.student, self.audit.judge = guesses.tolist(), answers[drawn].tolist()
         self.audit.texts = [scope.corpus.keys[text].hex() for text in drawn.tolist()]
         self.audit.agreed = int((guesses == unaided).sum())
@@ -227,9 +241,6 @@ class Cascade:
         texts = texts[self.answers[texts] != FAILED]
         scores = np.nan_to_num(self.scores[texts], nan=-np.inf)
         best = np.where(scores.max(1) > self.scope.roles.judge.threshold, scores.argmax(1), NONE)
-        if self.taught and not self.student:  # A frozen student has its say between predicates that the judge accepts.
-            leaning = np.where(scores > self.scope.roles.judge.threshold, self._leaning(texts), -np.inf)
-            best = np.where(best == NONE, NONE, leaning.argmax(1))
         self.answers[texts] = best
         with suppress(*[BudgetReached] if self.stopped else []):
             self.answers[texts] = break_ties(self.scope, self.categories, texts, scores, best)
@@ -240,19 +251,17 @@ class Cascade:
         if not len(judged):
             return
         self.scope.step("commit", "teaching the student")
-        answers, features = self._without_strays(self.answers)[judged], self.scope.space.features
+        answers, space = self._without_strays(self.answers)[judged], self.scope.space
         clear = self._clear(judged) & (answers != NONE)
         if self.scope.settings.assign_all and not np.any(answers >= 0):
             answers = self._leaning(judged).argmax(1)
         scarce = np.flatnonzero(np.bincount(answers[clear], minlength=count) < FEWEST_EXAMPLES)
-        self.student = Student.fit(features, judged, answers, clear | np.isin(answers, scarce), count)
-        self.chances, self.fits = self.student(features)
+        self.student = Student.fit(space, judged, answers, clear | np.isin(answers, scarce), self._accepted(judged))
+        self.chances, self.fits = self.student(space.features)
         self.taught = True
-        if not self.scope.roles.committer:
-            # Between predicates that the judge accepts only weakly, the student chooses.
-            weak = judged[~clear & (self.answers[judged] != NONE) & ~np.isin(judged, self.outsiders)]
-            accepted = self.scores[weak] > self.scope.roles.judge.threshold
-            self.answers[weak] = np.where(accepted, self._leaning(weak), -np.inf).argmax(1)
+
+    def _accepted(self, texts: Ints) -> Flags:
+        return self.scores[texts] > self.scope.roles.judge.threshold
 
     def _clear(self, texts: Ints) -> Flags:
         """Which texts lie in the core of the category that the judge gave them."""
@@ -261,4 +270,4 @@ class Cascade:
 
     def _leaning(self, texts: Ints) -> Floats:
         """The judge's and the student's evidence together."""
-        return np.nan_to_num(self.scores[texts], nan=UNASKED) + STUDENT_WEIGHT * np.log(self.chances[texts] + 1e-9)
+        return np.fmax(self.scores[texts], PLAIN_NO) + STUDENT_WEIGHT * np.log(self.chances[texts] + 1e-9)

@@ -18,7 +18,7 @@ RESTATES_ASPECT = 0.75  # The cosine at which a name is the question given back.
 SYNONYM = 0.62  # And that at which one word stands for another, as "lecturer" does for "teacher".
 HANDLE_TEXTS = 500
 MERE_SUBJECT = -1.5  # A name's log-likelihood under the goal, less that under "sort by subject".
-NOT_BY_SUBJECT = 2.0  # When most names gain this much from the goal, the goal is not about subjects.
+NOT_BY_SUBJECT = 3.0  # When a quarter of the names gain this much from the goal, the goal is not about subjects.
 
 
 def is_a(kind: str) -> str:
@@ -38,10 +38,9 @@ def on_goal(scope: Scope, plan: Plan, candidates: list[Candidate], pool: list[Ca
         # The judge cannot tell a reason or a topic from its name, but it can tell what is something else.
         keep = ~restates_goal(scope, plan, phrases)
         if plan.usual:
-            usual = scope.is_true(is_a(plan.aspect), plan.usual)
-            keep &= fit >= (
-                usual.min() if _knows_the_kind(scope, plan, candidates + pool) else np.median(usual) - FAR_FROM_USUAL
-            )
+            usual = np.median(scope.is_true(is_a(plan.aspect), plan.usual))
+            least = usual if _knows_the_kind(scope, plan, candidates + pool) else usual - FAR_FROM_USUAL
+            keep &= (fit >= least) | np.isin([*map(names.key, phrases)], [*map(names.key, plan.usual)])
         keep &= scope.is_true("This is a brand name.", phrases) < np.maximum(fit, 0)
         one_word = np.array([" " not in phrase for phrase in phrases])
         keep &= ~one_word | (scope.is_true("This is an emotion or an opinion.", phrases) < np.maximum(fit, CLEARLY))
@@ -105,6 +104,6 @@ def _without_mere_subjects(scope: Scope, candidates: list[Candidate], pool: list
     asked, plain = (
         scope.roles.small.likelihoods(listing.prompt(goal), items) for goal in (scope.goal, listing.BY_SUBJECT)
     )
-    if np.median(asked - plain) < NOT_BY_SUBJECT:
+    if np.quantile(asked - plain, 0.75) < NOT_BY_SUBJECT:
         return candidates
     return [candidate for candidate, gain in zip(candidates, asked - plain, strict=False) if gain > MERE_SUBJECT]

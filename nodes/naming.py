@@ -30,6 +30,12 @@ def _aspect(scope: Scope, search: Search) -> str:
     return f"exact {search.plan.aspect} within {scope.ancestors[-1].name}" if scope.ancestors else search.plan.aspect
 
 
+def _question(scope: Scope, search: Search) -> str:
+    """A goal such as "Who was there?" asks more exactly than any aspect made from it."""
+    asked = re.match(r"(?i)wh\w+ [^.?!]{1,80}\?", scope.settings.goal)
+    return asked[0] if asked and not (search.plan.closed or scope.ancestors) else ""
+
+
 def _candidate(name: str, source: Source, origins: list[int], votes: int) -> Candidate:
     return Candidate(name=name, source=source, origins=origins[:ORIGINS], votes=votes)
 
@@ -51,17 +57,20 @@ def _from_groups(scope: Scope, search: Search) -> list[Candidate]:
     candidates = []
     for count, with_keywords in levels:
         groups = scope.space.groups(np.array(search.focus), count, scope.settings.seed + len(search.rounds))
+        groups = groups if search.plan.closed else [scope.space.readable(group) for group in groups]
         prompts = [
             group_name.prompt(
                 _aspect(scope, search),
                 [scope.corpus.texts[text] for text in group.typical(group_name.TEXTS)],
                 group.keywords if with_keywords else None,
+                _question(scope, search),
             )
             for group in groups
         ]
         progress = scope.step("propose", f"naming {len(groups)} groups of similar texts")
         for group, line in zip(groups, scope.roles.small.lines(prompts, group_name.MAX_TOKENS, progress), strict=True):
             for rank, name in enumerate(names.parse(line.text, cut_off=line.cut_off, limit=3)):
+                name = names.without_echo(name, _question(scope, search))
                 candidates.append(_candidate(name, "group", group.typical(ORIGINS), 3 - rank))
     return candidates
 
@@ -71,12 +80,10 @@ def _from_keyphrases(scope: Scope, search: Search) -> list[Candidate]:
     focus = set(search.focus)
     named = {origin for candidate in search.pool if candidate.source == "keyphrase" for origin in candidate.origins}
     texts = [text for text in search.sample if text in focus and text not in named]
+    if not search.plan.closed:
+        texts.sort(key=lambda text: not scope.space.english[text])
     texts = texts[: round(KEYPHRASES * scope.effort**1.5) // (2 if search.rounds else 1)]
-    # "Who was there?" asks more exactly than any aspect made from it.
-    asked = (
-        None if search.plan.closed or scope.ancestors else re.match(r"(?i)wh\w+ [^.?!]{1,80}\?", scope.settings.goal)
-    )
-    question = asked[0] if asked else ""
+    question = _question(scope, search)
     prompts = [keyphrase.prompt(_aspect(scope, search), scope.corpus.texts[text], question) for text in texts]
     lines = scope.roles.small.lines(prompts, keyphrase.MAX_TOKENS, scope.step("propose", "naming single texts"))
     return [

@@ -23,6 +23,11 @@ CLOSED_LOG_ODDS = 1.5  # The judge is this sure that "French" is a language, and
 EXCLUDES = r"(\b(not|no matter|ignor\w+|regardless|irrespective|whatever|whichever|except|rather|instead)|n't)\b[^.;]*"
 # A form the user spelled out, as in: each group should be described as 'mentions <something>'.
 SPELLED_FORM = re.compile(r"""(?:^|\s)['"‘“]([^'"‘“<>]+?)<[^<>]+>([^'"’”<>]*)['"’”]""")
+WHO = re.compile(
+    r"whom? (?P<verb>is|was|are|were) (?P<subject>(?:the|this|these|each) \w+|they|it|he|she) "
+    r"(?P<rest>(?:\w+ ){0,2}(?:with|to|for|from|by|at))\s*(?:\?|$)",
+    re.IGNORECASE,
+)
 
 
 def sample_size(categories: int, effort: float = 1.0) -> int:
@@ -94,6 +99,8 @@ def _read_by_small_model(scope: Scope) -> Plan:
 
 def _form(goal: str, plan: Plan) -> str:
     """A small model's own sentences were judged worse than these on every goal tried."""
+    if (who := WHO.match(goal)) and not SPELLED_FORM.search(goal):  # Any text is "about" the person who wrote it.
+        return f"{who['subject'].capitalize()} {who['verb']} {who['rest']} {SLOT}."
     if not (spelled := SPELLED_FORM.search(goal)):
         return f"The {plan.aspect} of this text is {SLOT}." if plan.closed else f"This text is about {SLOT}."
     before, after = spelled.groups()

@@ -3,13 +3,13 @@
 import numpy as np
 
 from ..core.corpus import Flags
-from ..core.cover import Cover, core_cut, looseness, twins
 from ..core.progress import Progress
 from ..core.search import Round, Search
 from ..models.caller import Caller
 from ..models.tasks import Whole
 from ..prompts import review
 from .assign import ask, follow, likelihood
+from .costs import best_cover
 from .long_tail import select_labels
 from .recurse import retire_the_parent_again
 from .scope import Scope
@@ -18,11 +18,6 @@ SOLVES = 8  # Each completes the last one's columns; the choice has nearly alway
 REVIEWS = 2
 LEFTOVER_TRIES = 6  # Selected candidates tried on a text that none has accepted.
 RESERVE_TRIES = 24
-DOUBT_COST = 0.15  # For each text of a candidate that the review flagged.
-# For each text that has nothing in common with a candidate's others.
-# It is lower when K is free, where nothing else stops a category from being split.
-LOOSENESS_COST = {"k given": 1.0, "k free": 0.7}
-VOTE_REBATE = 0.2  # Of an average category's texts, each time a candidate's proposals grow by a factor of e.
 
 
 def select(scope: Scope, search: Search) -> None:
@@ -48,7 +43,7 @@ def select(scope: Scope, search: Search) -> None:
 
 def _settle(scope: Scope, search: Search) -> None:
     for _ in range(SOLVES):
-        search.selected = _solve(scope, search)
+        search.selected = best_cover(scope, search)
         # Unjudged is not false: a vague candidate looks specific until it has been tried further afield.
         followed = follow(scope, search, search.selected, len(search.sample))
         if not (_try_on_leftovers(scope, search) or followed or _try_reserves(scope, search)):
@@ -57,23 +52,6 @@ def _settle(scope: Scope, search: Search) -> None:
 
 def _covered(scope: Scope, search: Search) -> Flags:
     return np.any(search.scores(search.selected) > scope.roles.judge.threshold, axis=1)
-
-
-def _solve(scope: Scope, search: Search) -> list[int]:
-    active, threshold, weights = search.active, scope.roles.judge.threshold, np.array(search.weights)
-    candidates, scores = [search.pool[j] for j in active], search.scores(active)
-    cores = scores > np.array([core_cut(column) for column in scores.T])
-    features = scope.space.features[search.sample]
-    doubts = DOUBT_COST * np.array([candidate.doubted for candidate in candidates], dtype=float)
-    loose = LOOSENESS_COST["k given" if scope.settings.k else "k free"] * weights @ looseness(features, cores)
-    favour = VOTE_REBATE * np.log([candidate.votes for candidate in candidates])
-    sizes = weights @ cores
-    surcharges = sizes * doubts + loose - favour * np.minimum(weights.sum() / scope.expected, 2 * sizes)
-    forced = [column for column, candidate in enumerate(candidates) if candidate.source == "user"]
-    cover = Cover(
-        scores > threshold, cores, weights, scope.settings.overlap_penalty, surcharges, forced, twins(features, cores)
-    )
-    return [active[column] for column in cover.solve(scope.settings.k)]
 
 
 def _try_on_leftovers(scope: Scope, search: Search) -> bool:

@@ -30,18 +30,21 @@ EXAMPLES = [
 ]
 
 
-def _question(aspect: str, texts: Sequence[str], keywords: Sequence[str] | None) -> str:
+def _question(aspect: str, texts: Sequence[str], keywords: Sequence[str] | None, question: str = "") -> str:
     listed = "".join(f"- {snippet(text, WORDS)}\n" for text in texts)
     if keywords is None:
-        return f"{listed}What {aspect} do these texts share?"
+        return listed + (question or f"What {aspect} do these texts share?")
     return f"{listed}Common words: {', '.join(keywords)}\nName this group by its {aspect}."
 
 
-def prompt(aspect: str, texts: Sequence[str], keywords: Sequence[str] | None) -> Messages:
-    """Keywords give the better name for what texts are about; without them the model keeps closer to the aspect."""
+def prompt(aspect: str, texts: Sequence[str], keywords: Sequence[str] | None, question: str = "") -> Messages:
+    """Keywords give the better name for what texts are about; without them the model keeps closer to the aspect.
+
+    `question` is the goal's own, to be asked in place of the usual one.
+    """
     examples = [
         (_question(asked, shown, None if keywords is None else words), answer)
         for asked, shown, words, answer in EXAMPLES
     ]
     instruction = "Name each group of texts twice: narrow name | broad name"
-    return few_shot(instruction, examples, _question(aspect, texts, keywords))
+    return few_shot(instruction, examples, _question(aspect, texts, keywords, question))

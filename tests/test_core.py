@@ -7,8 +7,8 @@ import pytest
 from goalsort.core import audit, names
 from goalsort.core.corpus import Corpus, split, without_handles
 from goalsort.core.cover import Cover
+from goalsort.core.english import mostly_english
 from goalsort.core.settings import CHUNK_BYTES
-from goalsort.core.space import mostly_english
 from goalsort.evals.metrics import score
 from hypothesis import given
 from hypothesis import strategies as st

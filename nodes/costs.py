@@ -1,0 +1,79 @@
+"""What each candidate costs in the selection, beyond the texts that it misses or shares."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..core.corpus import Flags, Floats
+from ..core.cover import Cover, core_cut, looseness, twins
+from ..core.search import Search
+from ..core.structure import nearness, tightness
+from .scope import Scope
+
+DOUBT_COST = 0.15  # For each text of a candidate that the review flagged.
+# For each text that has nothing in common with a candidate's others.
+# It is lower when K is free, where nothing else stops a category from being split.
+LOOSENESS_COST = {"k given": 1.0, "k free": 0.7}
+VOTE_REBATE = 0.2  # Of an average category's texts, each time a candidate's proposals grow by a factor of e.
+FEWEST_TO_COMPARE = {"candidates": 8, "texts": 60}
+NATURAL = (0.42, 0.53)  # Between these median tightnesses, a goal goes from cutting across subjects to following them.
+PULL = 2.0  # In texts covered, for each unit of cosine between a text and the nearest selected category.
+VAGUE = 0.5  # Of the pool's median tightness.
+VAGUE_IF_BROAD = 0.85
+BROAD_SHARE = 0.15
+VAGUE_COST = 1.5  # For each text of a candidate with no tightness at all.
+WELL_PROPOSED = 5  # Votes. What was named for several texts or groups is a real theme, however varied.
+PARAPHRASE = 1.05  # The cosine of two names, plus the share of each one's core that the other accepts.
+
+
+def best_cover(scope: Scope, search: Search) -> list[int]:
+    """The candidates to select, given the verdicts so far."""
+    active, weights, k = search.active, np.array(search.weights), scope.settings.k
+    candidates, scores = [search.pool[j] for j in active], search.scores(active)
+    accepts = scores > scope.roles.judge.threshold
+    cores = scores > np.array([core_cut(column) for column in scores.T])
+    features, sizes = scope.space.features[search.sample], weights @ cores
+    votes = np.array([candidate.votes for candidate in candidates])
+
+    relative, natural = _against_the_pool(tightness(features, cores), len(weights), closed=search.plan.closed)
+    broad = (weights @ (scores > 0) >= BROAD_SHARE * weights.sum()) & (natural < 1)
+    a_text = DOUBT_COST * np.array([one.doubted for one in candidates]) + VAGUE_COST * (1 - relative / VAGUE).clip(0, 1)
+    loose = LOOSENESS_COST["k given" if k else "k free"] * weights @ looseness(features, cores)
+    favour = VOTE_REBATE * np.log(votes) * np.minimum(weights.sum() / scope.expected, 2 * sizes)
+    alike = twins(features, cores)
+    if natural < 1:
+        alike |= _paraphrases(scope.name_vectors([one.name for one in candidates]), cores, accepts)
+    cover = Cover(
+        accepts,
+        cores,
+        weights,
+        scope.settings.overlap_penalty,
+        surcharges=sizes * a_text + loose - favour,
+        forced=[column for column, candidate in enumerate(candidates) if candidate.source == "user"],
+        twins=alike,
+        barred=(relative < np.where(broad, VAGUE_IF_BROAD, VAGUE)) & (votes < WELL_PROPOSED),
+        pull=natural * PULL * nearness(scope.space.laid_out(search.sample), cores) if natural else None,
+    )
+    chosen = cover.solve(k)
+    if k and len(chosen) < k and natural == 1:  # The judge runs fine kinds together that the layout keeps apart.
+        chosen = replace(cover, may_nest=True).solve(k)
+    return [active[column] for column in chosen]
+
+
+def _against_the_pool(tight: Floats, texts: int, *, closed: bool) -> tuple[Floats, float]:
+    """Each candidate's tightness over the pool's median, and from 0 to 1 how far the pool's groups are natural ones.
+
+    The judge accepts "unfulfilled promise" of texts that have nothing in common, and that shows here.
+    """
+    enough = np.isfinite(tight).sum() >= FEWEST_TO_COMPARE["candidates"] and texts >= FEWEST_TO_COMPARE["texts"]
+    usual = float(np.nanmedian(tight)) if enough else 0.0
+    natural = float(np.interp(usual, NATURAL, (0, 1)))
+    if usual <= 0 or (closed and natural < 1):  # Texts of one tone, or from one country, need not be alike.
+        return np.ones(len(tight)), 0.0
+    return np.nan_to_num(tight / usual, nan=1), natural
+
+
+def _paraphrases(names: Floats, cores: Flags, accepts: Flags) -> Flags:
+    """Pairs such as "teaching style" and "lecturing style", which the judge tells apart mostly by chance."""
+    shared = cores.T.astype(float) @ accepts / np.maximum(cores.sum(0), 1)[:, None]
+    return names @ names.T + np.minimum(shared, shared.T) >= PARAPHRASE
