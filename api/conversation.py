@@ -27,7 +27,8 @@ from ..core.settings import Settings
 from ..core.taxonomy import Category, Taxonomy
 from . import commands
 from .drafting import NO_GOAL, Drafting
-from .result import Result, load
+from .result import Result, opened
+from .workspace import reading
 
 YES = {"y", "yes", "yeah", "yep", "ok", "okay", "sure", "go", "go ahead", "do it", "yes please", "apply", "looks good"}
 NO = {"n", "no", "nope", "cancel", "no thanks", "never mind", "don't"}
@@ -117,7 +118,9 @@ class Conversation:
         if not status.labelled:
             return self._before_labelling(talk, line, status.settings)
         result = self._result()
-        intent = self._intent(line, result.taxonomy)
+        with reading(self._drafting.folder) as database:  # The result's own is counted, which reads every row.
+            taxonomy = database.head().taxonomy
+        intent = self._intent(line, taxonomy)
         match intent.action:
             case _ if intent.question:
                 self._show(intent.question)
@@ -128,7 +131,7 @@ class Conversation:
             case "explain":
                 self._show(result.explain(intent.row or 0))
             case _:
-                return Command(goto="preview", update={"edit": _edit(intent, len(result.taxonomy.categories))})
+                return Command(goto="preview", update={"edit": _edit(intent, len(taxonomy.categories))})
         return Command(goto="listen")
 
     def _before_labelling(self, talk: Talk, line: str, settings: Settings) -> Step:
@@ -209,7 +212,7 @@ class Conversation:
         return self._drafting.understand(line, list(taxonomy.by_id().values()))
 
     def _result(self) -> Result:
-        return load(self._drafting.folder.path, **self._options)
+        return opened(self._drafting.folder.path, self._options)
 
     def _show_run(self) -> None:
         self._show(summary := self._result().summary)

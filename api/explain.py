@@ -2,13 +2,13 @@
 
 from pydantic import BaseModel
 
-from ..core.entry import label
+from ..core.entry import Entry, label
 from ..core.errors import InputError
 from ..core.quotes import QUOTABLE, Quotable
 from ..core.record import Record
 from ..core.sorting import Mark
 from ..core.summary import CategorySummary, Summary
-from ..core.taxonomy import Decider, Evidence, Status
+from ..core.taxonomy import Decider, Evidence, Status, Taxonomy
 
 LEFTOVERS = ("none", "leftovers", "uncovered")
 PASSAGE_CHARACTERS = 400
@@ -52,9 +52,8 @@ class Contents(BaseModel):
     next_offset: int | None
 
 
-def explain(record: Record, row: int) -> Explanation:
-    stored, taxonomy = record.row(row), record.sorting.taxonomy
-    decision, categories = record.decisions[row - 1], taxonomy.by_id()
+def explain(entry: Entry, taxonomy: Taxonomy) -> Explanation:
+    (row, stored, decision), categories = entry, taxonomy.by_id()
 
     def reason(mark: Mark) -> Reason:
         details = categories[mark.category].model_dump(include={"name", "predicate"})

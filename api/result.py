@@ -20,7 +20,7 @@ from ..core.tally import counted, summarise
 from ..core.taxonomy import LabelledRow, Taxonomy
 from ..stores import exports, report
 from ..stores.folder import RunFolder
-from ..stores.run import PastEdit
+from ..stores.run import PastEdit, RunDatabase
 from . import check as checking
 from . import edit as editing
 from . import explain as explaining
@@ -74,8 +74,9 @@ class Result:
     @property
     def _record(self) -> Record:
         if not self._held:
-            with reading(self._home.folder) as database:
+            with reading(self._home.folder) as database, database.transaction():
                 self._held = database.record()
+                self.summary = _summary(database, self._held)  # The run may have been edited since.
         return self._held
 
     @property
@@ -123,7 +124,11 @@ class Result:
         return explaining.contents(self._record, self.summary, category, limit, offset)
 
     def explain(self, row: int) -> explaining.Explanation:
-        return explaining.explain(self._record, row)
+        if not self._held:
+            with reading(self._home.folder) as database, database.transaction():
+                if entry := database.entry(row):
+                    return explaining.explain(entry, database.head().taxonomy)
+        return explaining.explain(self._record.entry(row), self._record.sorting.taxonomy)
 
     def apply(self, texts: Any, *, out: StrPath | None = None, discover: bool = False, **options: Any) -> "Result":
         """Label new texts with this taxonomy, as `goalsort.apply` does."""
@@ -174,17 +179,28 @@ class Result:
         return report.table(self.summary)
 
 
+def _summary(database: RunDatabase, record: Record | None) -> Summary:
+    if stored := database.fact("exported") and database.fact("summary"):
+        return Summary.model_validate(stored)
+    return summarise(record.listing if record else database.listing())
+
+
 def load(path: StrPath, **options: Unpack[ModelOptions]) -> Result:
     """Open a run's folder. A model is loaded only if a predicate in its taxonomy.yaml was changed by hand."""
     check_names(options, ModelOptions)
+    return opened(path, options, whole=True)
+
+
+def opened(path: StrPath, options: Mapping[str, Any], *, whole: bool = False) -> Result:
+    """Unless it is read `whole`, the result reads rows as it needs them, so it is for use at once."""
     home, models = Home(path), Models.of(options)
     with reading(home.folder) as database:
         finished = database.head().complete
         stale = not database.fact("exported") or not (home.folder.path / "taxonomy.yaml").exists()
         if not (finished and (stale or has_hand_edits(home.folder, database))):
             with database.transaction():
-                record, stored = database.record(), database.fact("exported") and database.fact("summary")
-            return home.result(record, Summary.model_validate(stored) if stored else summarise(record.listing), options)
+                record = database.record() if whole else None
+                return home.result(record, _summary(database, record), options)
     with claimed(home.folder, models) as workspace:
         workspace.take_in_hand_edits()
         return home.result(*workspace.published(), options)

@@ -26,12 +26,12 @@ def edit(context: typer.Context, folder: Folder) -> None:
 
 
 def _do(context: typer.Context, categories: list[str], options: dict[str, Any], **details: Any) -> None:
-    from ..api.result import load
+    from ..api.result import opened
     from . import terminal, views
 
     action: Any = context.info_name
     with terminal.live_progress() as progress:
-        result = load(context.obj, progress=progress, **options)
+        result = opened(context.obj, options | {"progress": progress})
         change = result.edit(action, *categories, preview=context.params["preview"], **details)
     terminal.show_json(change) if context.params["as_json"] else views.show_change(change)
 

@@ -83,7 +83,7 @@ def say(message: str, style: str = "") -> None:
 
 def loaded(folder: Path, options: dict[str, Any]) -> "Result":
     """Opening a run takes time only when its taxonomy.yaml has new predicates."""
-    from ..api.result import load
+    from ..api.result import opened
 
     with live_progress() as progress:
-        return load(folder, progress=progress, **options)
+        return opened(folder, options | {"progress": progress})

@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 
 from ..api.explain import Contents, Explanation
 from ..api.options import ModelOptions, Models, check_names
-from ..api.result import Result, load
+from ..api.result import Result, opened
 from ..api.workspace import spent_on
 from ..core.change import Action, Change
 from ..core.errors import InputError
@@ -180,7 +180,7 @@ class Toolkit:
         """Change a run's categories or one row's label. Every change can be taken back with the action 'undo'."""
         folder, details = self._inside(run), {"name": name, "predicate": predicate, "k": k, "row": row, "goal": goal}
         with self._working(folder, needs_models=bool(predicate) or action in ("split", "add", "refine")) as options:
-            change = load(folder, **options).edit(
+            change = opened(folder, options).edit(
                 action, *categories or (), preview=preview, into=into or [], **details
             )
         return change.model_copy(
@@ -257,10 +257,10 @@ class Toolkit:
         folder = self._inside(run)
         files = [folder / name for name in ("summary.json", "taxonomy.yaml")]
         version = [folder, *((file.stat().st_mtime_ns, file.stat().st_ino) for file in files if file.exists())]
-        if not (opened := self._opened) or opened[0] != version or not opened[1].summary.complete:
+        if not (latest := self._opened) or latest[0] != version or not latest[1].summary.complete:
             with self._working(folder, needs_models=False) as options:
-                opened = self._opened = version, load(folder, **options)
-        return opened[1]
+                latest = self._opened = version, opened(folder, options)
+        return latest[1]
 
     def _overview(self, result: Result, limit: int = PAGE, offset: int = 0) -> Overview:
         summary = result.summary

@@ -8,7 +8,7 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from .corpus import Flags
 
 # Common in English, and in none of its neighbours: "is", "in", "to" and "for" are Dutch, German, Polish or Danish too.
-MARKS = re.compile(r"\b(the|and|you|your|my|what|how|this|that|with|it|are|from|they|would|please)\b", re.IGNORECASE)
+MARKS = re.compile(r"\b(the|and|you|your|what|how|this|that|with|it|from|they|would|please)\b", re.IGNORECASE)
 
 
 def mostly_english(texts: list[str]) -> bool:

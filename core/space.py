@@ -14,7 +14,7 @@ from . import names
 from .basis import FIT_TEXTS, Basis, shifted
 from .corpus import Corpus, Flags, Floats, Ints, unit
 from .english import in_english
-from .structure import smoothed
+from .structure import placed, smoothed
 
 CONTEXT_WEIGHT = 0.7
 LAYOUT_TEXTS = 5000  # Texts come in random order, and more of them show no further structure.
@@ -77,9 +77,12 @@ class Space:
         """The first texts' features, smoothed over their neighbours."""
         return smoothed(self.features[:LAYOUT_TEXTS])
 
-    def laid_out(self, texts: list[int]) -> Floats:
-        """Some texts' places in the layout. One beyond it stands for itself."""
-        return np.stack([(self.layout if text < len(self.layout) else self.features)[text] for text in texts])
+    def laid_out(self, texts: Ints) -> Floats:
+        """Any texts' places in the layout."""
+        beyond, places = texts >= len(self.layout), self.layout[texts.clip(max=len(self.layout) - 1)]
+        if beyond.any():
+            places[beyond] = placed(self.features[texts[beyond]], self.features[:LAYOUT_TEXTS])
+        return places
 
     @cached_property
     def english(self) -> Flags:

@@ -65,15 +65,16 @@ class Student:
         """
         features, count, taught, classes = space.features, accepted.shape[1], judged[clear], answers[clear]
         chooser = Linear.fit(features[taught], classes, count, _balanced(classes))
-        shown = features[: len(space.layout)]
-        if _layout_agrees(space, taught, classes, accepted[clear]):
-            settled = settle(chooser(shown), space.layout).argmax(1)
+        texts = np.union1d(np.arange(len(space.layout)), taught)
+        shown, layout = features[texts], space.laid_out(texts)
+        if _layout_agrees(shown, layout, np.searchsorted(texts, taught), classes, accepted[clear]):
+            settled = settle(chooser(shown), layout).argmax(1)
             # A category too rare to draw any text keeps those that the judge gave it.
             lost = ~np.isin(classes, settled)
             labels = np.append(settled, classes[lost])
             chooser = Linear.fit(np.vstack([shown, features[taught[lost]]]), labels, count, np.sqrt(_balanced(labels)))
         guessed, guesses = _surest(chooser(shown))
-        rows, labels = np.append(taught, guessed), np.append(classes, guesses)
+        rows, labels = np.append(taught, texts[guessed]), np.append(classes, guesses)
         centres = unit(np.stack([features[rows[labels == category]].sum(0) for category in range(count)]))
         fits = (answers != NONE).astype(int)
         gate = Linear.fit(_with_familiarity(features[judged], centres), fits, 2, np.sqrt(_balanced(fits)))
@@ -98,19 +99,18 @@ def _balanced(classes: Ints) -> Floats:
     return len(classes) / (len(counts) * counts[index])
 
 
-def _layout_agrees(space: Space, taught: Ints, classes: Ints, accepted: Flags) -> bool:
+def _layout_agrees(features: Floats, layout: Floats, taught: Ints, classes: Ints, accepted: Flags) -> bool:
     """Whether the categories are natural groups, as subjects are and tones are not. Tested on verdicts held out."""
-    shown, count = space.features[: len(space.layout)], accepted.shape[1]
-    testable = np.flatnonzero(taught < len(shown))
-    if len(testable) < FEWEST_TO_TEST or len(np.unique(classes)) < 2:
+    if len(taught) < FEWEST_TO_TEST or len(np.unique(classes)) < 2:
         return False
     right = np.zeros(2)
     for fold in range(FOLDS):
-        held, kept = testable[fold::FOLDS], np.delete(np.arange(len(taught)), testable[fold::FOLDS])
-        plain = Linear.fit(space.features[taught[kept]], classes[kept], count, _balanced(classes[kept]))(shown)
-        right += [accepted[held, one[taught[held]].argmax(1)].sum() for one in (plain, settle(plain, space.layout))]
+        held = np.arange(len(taught)) % FOLDS == fold
+        chooser = Linear.fit(features[taught[~held]], classes[~held], accepted.shape[1], _balanced(classes[~held]))
+        plain = chooser(features)
+        right += [accepted[held, one[taught[held]].argmax(1)].sum() for one in (plain, settle(plain, layout))]
     leeway = LEEWAY["always"] + LEEWAY["undecided judge"] * np.mean(accepted.sum(1) > 1)
-    return bool(right[1] >= right[0] - leeway * len(testable))
+    return bool(right[1] >= right[0] - leeway * len(taught))
 
 
 def _surest(probabilities: Floats) -> tuple[Ints, Ints]:

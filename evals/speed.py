@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import time
@@ -19,13 +20,12 @@ from ..models.judge import LocalJudge
 from ..stores.cache import Cache
 from .tasks import Task
 
-WORK = ("judge", "embedding", "selection", "run", "scale", "apply", "stream")
+WORK = ("judge", "embedding", "selection", "run", "scale", "apply", "interfaces", "stream")
 PAPER_CANDIDATES = 30
 TOPIC_GOAL = "Sort these by topic."
-JUDGED_TEXTS, EMBEDDED_TEXTS, STREAMED_ROWS = 50, 3000, 1_000_000
+JUDGED_TEXTS, EMBEDDED_TEXTS, FEW_TEXTS, STREAMED_ROWS = 75, 4096, 300, 1_000_000
 READ = "import json, sys; texts = [json.loads(line) for line in open(sys.argv[1])]\n"
 BERTOPIC = READ + "from bertopic import BERTopic; BERTopic().fit_transform(texts)"
-ENCODE = READ + f"from sentence_transformers import SentenceTransformer; SentenceTransformer({ENGLISH!r}).encode(texts)"
 
 Line = dict[str, Any]
 
@@ -53,19 +53,11 @@ class Benchmark:
         from .judge_speed import compare
 
         yield {"work": "judge, short texts, pairs/s"} | self._short_pairs
-        long = compare(DEFAULT_ASSIGNER, self.long[: JUDGED_TEXTS // 5], LocalJudge.threshold)
+        long = compare(DEFAULT_ASSIGNER, self.long[: JUDGED_TEXTS // 10], LocalJudge.threshold)
         yield {"work": "judge, long texts, pairs/s"} | long
 
     def embedding(self) -> Iterator[Line]:
-        from sentence_transformers import SentenceTransformer
-
-        texts, rates = self.many[:EMBEDDED_TEXTS], []
-        for embed in (Embedder(ENGLISH, Cache(":memory:")), SentenceTransformer(ENGLISH).encode):
-            embed(self.long[:8])
-            started = time.perf_counter()
-            embed(texts)
-            rates.append(len(texts) / (time.perf_counter() - started))
-        yield {"work": "embedding, texts/s", "goalsort": rates[0], "peer": rates[1], "ratio": rates[0] / rates[1]}
+        yield {"work": "embedding, texts/s"} | self._embedded
 
     def selection(self) -> Iterator[Line]:
         from .selection_speed import compare
@@ -79,23 +71,51 @@ class Benchmark:
         yield _line(f"{self.task.name} against one round of GoalEx, s", ours, one_round)
 
     def scale(self) -> Iterator[Line]:
-        file = self._file("many", self.many)
-        ours, tenth = self._goalsort("run", file, "--goal", TOPIC_GOAL, out="many"), self._tenth
+        ours, tenth, file = self._whole, self._tenth, self._file("many", self.many)
         yield _line(f"{len(self.many):,} texts against BERTopic, s", ours, _python("-c", BERTOPIC, file).seconds)
         line = _line("the same against a tenth of them, s", ours, tenth.seconds)
         yield line | {"notes": f"{ours.judge_pairs:,} judge pairs against {tenth.judge_pairs:,}"}
 
     def apply(self) -> Iterator[Line]:
-        file, _ = self._file("unseen", self.many[len(self.many) // 10 :]), self._tenth
+        file, _ = self._file("unseen", texts := self.many[len(self.many) // 10 :]), self._tenth
         ours = self._goalsort("apply", self.scratch / "tenth", file, out="applied")
-        yield _line("apply against embedding alone, s", ours, _python("-c", ENCODE, file).seconds)
+        yield _line(
+            f"apply, {len(texts):,} texts, against embedding them, s", ours, len(texts) / self._embedded["peer"]
+        )
+
+    def interfaces(self) -> Iterator[Line]:
+        """The small run is the large one's taxonomy on a few of its texts."""
+        from .interfaces import timed
+
+        few, _ = self._file("few", self.many[:FEW_TEXTS]), self._whole
+        self._goalsort("apply", self.scratch / "many", few, out="few")
+        fresh = self._file("fresh", [f"{text} again" for text in self.many[: FEW_TEXTS // 10]])
+        for run in ("few", "many"):
+            yield from timed(self.scratch / run, fresh)
 
     def stream(self) -> Iterator[Line]:
-        """A number makes each text distinct."""
+        """Each text is two words and a number, so that the time is goalsort's more than the embedder's."""
+        openings = [" ".join(re.findall(r"[a-z]+", text)[:2]) for text in self.many]
         for rows in (STREAMED_ROWS // 10, STREAMED_ROWS):
-            texts, _ = [f"{text} {n}" for n, text in enumerate(islice(cycle(self.many), rows))], self._tenth
+            texts, _ = [f"{text} {n}" for n, text in enumerate(islice(cycle(openings), rows))], self._tenth
             ours = self._goalsort("apply", self.scratch / "tenth", self._file("streamed", texts), out=str(rows))
             yield {"work": f"apply, {rows:,} rows, s", "goalsort": ours.seconds, "notes": f"{ours.gigabytes:.1f} GB"}
+
+    @cached_property
+    def _embedded(self) -> Line:
+        from sentence_transformers import SentenceTransformer
+
+        texts, rates = self.many[:EMBEDDED_TEXTS], []
+        for embed in (Embedder(ENGLISH, Cache(":memory:")), SentenceTransformer(ENGLISH).encode):
+            embed(self.long[:8])
+            started = time.perf_counter()
+            embed(texts)
+            rates.append(len(texts) / (time.perf_counter() - started))
+        return {"goalsort": rates[0], "peer": rates[1], "ratio": rates[0] / rates[1]}
+
+    @cached_property
+    def _whole(self) -> Process:
+        return self._goalsort("run", self._file("many", self.many), "--goal", TOPIC_GOAL, out="many")
 
     @cached_property
     def _short_pairs(self) -> Line:

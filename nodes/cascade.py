@@ -8,6 +8,7 @@ from scipy.special import expit
 from ..core.audit import Audit
 from ..core.calibration import Calibration
 from ..core.corpus import Flags, Floats, Ints, unit
+from ..core.cover import CORE_DEPTH
 from ..core.errors import BudgetReached
 from ..core.sorting import Decision, FrozenStudent, Mark, Outcome
 from ..core.student import NONE, Student
@@ -99,7 +100,7 @@ class Cascade:
             if label in (FAILED, UNREAD):
                 decisions.append(Decision("failed" if label == FAILED else "pending"))
                 continue
-            by_judge = self.answers[text] == label or (self.answers[text] >= 0 and accepted[text, label])
+            by_judge = self.answers[text] == label or (min(self.answers[text], label) >= 0 and accepted[text, label])
             decider = "judge" if by_judge else "student"
             marks = [self._mark(text, label, centres)._replace(decided_by=decider)] if label != NONE else []
             rival = None if closest == label else self._mark(text, closest, centres)
@@ -141,7 +142,7 @@ class Cascade:
         return self._without_strays(labels)
 
     def _reconciled(self) -> Ints:
-        """The judge's answers, with the student's say between the predicates that the judge accepts.
+        """The judge's answers, with the student's say between predicates that it holds true, or about as likely.
 
         When each text is to have its closest category, one for which no verdict reaches even odds may take any.
         """
@@ -149,9 +150,10 @@ class Cascade:
         texts = np.flatnonzero(answers >= (NONE if assign_all else 0))
         if self.scope.roles.committer or not self.taught:
             texts = texts[answers[texts] == NONE]
-        allowed = self._accepted(texts)
+        best = np.fmax.reduce(self.scores[texts], axis=1, keepdims=True, initial=-np.inf)
+        allowed = self._accepted(texts) & (self.scores[texts] > np.minimum(0, best - CORE_DEPTH))
         if assign_all:
-            allowed[(answers[texts] == NONE) | ~np.any(self.scores[texts] > 0, axis=1)] = True
+            allowed[(answers[texts] == NONE) | (best[:, 0] <= 0)] = True
         answers[texts] = np.where(allowed, self._leaning(texts), -np.inf).argmax(1)
         return answers
 

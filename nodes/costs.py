@@ -41,7 +41,7 @@ def best_cover(scope: Scope, search: Search) -> list[int]:
     loose = LOOSENESS_COST["k given" if k else "k free"] * weights @ looseness(features, cores)
     favour = VOTE_REBATE * np.log(votes) * np.minimum(weights.sum() / scope.expected, 2 * sizes)
     alike = twins(features, cores)
-    if natural < 1:
+    if natural < 1 and not search.plan.closed:
         alike |= _paraphrases(scope.name_vectors([one.name for one in candidates]), cores, accepts)
     cover = Cover(
         accepts,
@@ -52,7 +52,7 @@ def best_cover(scope: Scope, search: Search) -> list[int]:
         forced=[column for column, candidate in enumerate(candidates) if candidate.source == "user"],
         twins=alike,
         barred=(relative < np.where(broad, VAGUE_IF_BROAD, VAGUE)) & (votes < WELL_PROPOSED),
-        pull=natural * PULL * nearness(scope.space.laid_out(search.sample), cores) if natural else None,
+        pull=natural * PULL * nearness(scope.space.laid_out(np.array(search.sample)), cores) if natural else None,
     )
     chosen = cover.solve(k)
     if k and len(chosen) < k and natural == 1:  # The judge runs fine kinds together that the layout keeps apart.

@@ -24,8 +24,8 @@ EXCLUDES = r"(\b(not|no matter|ignor\w+|regardless|irrespective|whatever|whichev
 # A form the user spelled out, as in: each group should be described as 'mentions <something>'.
 SPELLED_FORM = re.compile(r"""(?:^|\s)['"‘“]([^'"‘“<>]+?)<[^<>]+>([^'"’”<>]*)['"’”]""")
 WHO = re.compile(
-    r"whom? (?P<verb>is|was|are|were) (?P<subject>(?:the|this|these|each) \w+|they|it|he|she) "
-    r"(?P<rest>(?:\w+ ){0,2}(?:with|to|for|from|by|at))\s*(?:\?|$)",
+    r"whom? (?P<verb>is|was|are|were) (?P<subject>(?:the \w+|this|these|each \w+)(?: \w+){0,2}?|they|it|he|she) "
+    r"(?P<rest>(?:(?:\w+(?:ed|en|ing)|sent|meant|angry|happy|unhappy|upset) )?(?:with|to|for|from|by|at))\s*(?:\?|$)",
     re.IGNORECASE,
 )
 

@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from hashlib import blake2b
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +35,7 @@ CREATE TABLE IF NOT EXISTS history (
 );
 CREATE TABLE IF NOT EXISTS spending (call INTEGER PRIMARY KEY, usd REAL NOT NULL);
 """
+ENTRIES = "SELECT row, input, text, digest, decision FROM rows LEFT JOIN decisions USING (digest)"
 UNDECIDED = "FROM rows WHERE digest > ? AND NOT EXISTS (SELECT 1 FROM decisions WHERE digest = rows.digest)"
 
 
@@ -44,6 +46,11 @@ class PastEdit(BaseModel):
     at: str
     edit: str
     undone: bool
+
+
+def _entry(number: int, fields: str, text: str, key: bytes | None, stored: str | None) -> Entry:
+    decision = Decision.of(json.loads(stored)) if stored else PENDING if key else EMPTY
+    return Entry(number, StoredRow(fields, text, key), decision)
 
 
 class RunDatabase(Database):
@@ -101,15 +108,13 @@ class RunDatabase(Database):
         """The same, read a row at a time on each pass."""
 
         def entries() -> Iterator[Entry]:
-            joined = (
-                "SELECT row, input, text, digest, decision FROM rows LEFT JOIN decisions USING (digest) ORDER BY row"
-            )
-            for number, fields, text, key, stored in self.stream(joined):
-                decision = Decision.of(json.loads(stored)) if stored else PENDING if key else EMPTY
-                yield Entry(number, StoredRow(fields, text, key), decision)
+            return starmap(_entry, self.stream(f"{ENTRIES} ORDER BY row"))
 
         ((distinct,),) = self.query("SELECT count(DISTINCT digest) FROM rows")
         return Listing(self.head(), entries, distinct, *self._columns())
+
+    def entry(self, number: int) -> Entry | None:
+        return next(starmap(_entry, self.query(f"{ENTRIES} WHERE row = ?", [str(number)])), None)
 
     def _columns(self) -> tuple[list[str], list[str], str | None]:
         return self.fact("columns"), self.fact("identity")["text columns"], self.fact("by")

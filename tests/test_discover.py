@@ -123,6 +123,38 @@ def test_the_goals_own_subject_is_no_category_but_the_values_it_lists_are(local)
     assert {category.name for category in found} == set(THEMES)
 
 
+@pytest.mark.parametrize(
+    ("goal", "form"),
+    [
+        ("Who was the guest with?", "The guest was with {}."),
+        ("Who is this written for?", "This is written for {}."),
+        ("who is the support agent talking to", "The support agent is talking to {}."),
+        ("Who is each support ticket from? Not the team.", "Each support ticket is from {}."),
+        ("Who wrote it?", "This text is about {}."),
+    ],
+)
+def test_a_question_about_people_gives_the_predicates_their_form(local, goal, form):
+    assert local.run(messages(30), goal).taxonomy.categories[0].predicate == form.format("delay")
+
+
+def test_a_name_that_the_judge_accepts_of_unrelated_texts_is_not_selected(local):
+    """K has room for it, and it lies inside no other."""
+    kinds = [f"kind{letter}" for letter in "abcdefghi"]
+    texts = [f"{kind} {kind}x {kind}y #{number}" for number, kind in enumerate(kinds * 14)]
+    reply = local.reply
+
+    def name(question):
+        if question == "Sort by:":
+            return reply(question)
+        return "broken promise" if "usual" in question else next((kind for kind in kinds if kind in question), "")
+
+    local.reply, local.likelihood = name, lambda *_: 0.0
+    local.verdict = lambda text, said: (
+        5.0 if (text[-1] in "27" if "promise" in said else f"about {text.split()[0]}." in said) else -8.0
+    )
+    assert {category.name for category in local.run(texts, k=10).taxonomy.categories} == set(kinds)
+
+
 def test_a_later_round_finds_what_the_first_missed(local):
     reply, selected = local.reply, []
     local.reply = lambda question: reply(question) if selected else reply(question).replace("billing", "")
