@@ -54,6 +54,7 @@ class Cascade:
         self.spans: dict[tuple[int, int], tuple[int, int]] = {}
         self.chances, self.fits = np.full((texts, count), 1 / max(count, 1), dtype=np.float32), np.ones(texts)
         self.outsiders = np.empty(0, int)
+        self.calibration = Calibration.of(self.scores[:0], np.empty((0, 0)))
         self.taught = False
         self.student: Student | None = None
         self.audit = Audit(predicates=[category.predicate for category in categories], unread=0)
@@ -144,7 +145,7 @@ class Cascade:
     def _reconciled(self) -> Ints:
         """The judge's answers, with the student's say between predicates that it holds true, or about as likely.
 
-        When each text is to have its closest category, one for which no verdict reaches even odds may take any.
+        When each text is to have its closest category, one that the judge is not clear about may take any.
         """
         answers, assign_all = self.answers.copy(), self.scope.settings.assign_all
         texts = np.flatnonzero(answers >= (NONE if assign_all else 0))
@@ -153,7 +154,7 @@ class Cascade:
         best = np.fmax.reduce(self.scores[texts], axis=1, keepdims=True, initial=-np.inf)
         allowed = self._accepted(texts) & (self.scores[texts] > np.minimum(0, best - CORE_DEPTH))
         if assign_all:
-            allowed[(answers[texts] == NONE) | (best[:, 0] <= 0)] = True
+            allowed[~self._clear(texts)] = True
         answers[texts] = np.where(allowed, self._leaning(texts), -np.inf).argmax(1)
         return answers
 
