@@ -4,6 +4,7 @@ from .summary import Summary
 
 LOW_COVERAGE = 0.7
 LOW_AGREEMENT = 0.7
+TORN = 0.25
 
 
 def notes(summary: Summary, outsiders: int) -> list[str]:
@@ -22,6 +23,11 @@ def notes(summary: Summary, outsiders: int) -> list[str]:
         said.append(
             f"The categories fit only {coverage:.0%} of the texts. The goal may not apply to the rest; if it does, "
             f"try {remedy}."
+        )
+    if summary.rounds and (torn := summary.rounds[-1].torn) > TORN:
+        said.append(
+            f"The judge could not choose between the categories it found for {torn:.0%} of the sample, so such labels "
+            "are close to guesses. Merge those that overlap, or name a stronger --assigner."
         )
     if summary.audit.agreement is not None and summary.audit.agreement < LOW_AGREEMENT:
         said.append(

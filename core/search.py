@@ -8,12 +8,13 @@ from .taxonomy import Candidate, Plan
 
 
 class Round(BaseModel):
-    """`categories` is how many stood at its end."""
+    """`categories` is how many stood at its end. `torn` is the share of the covered texts with no one clear answer."""
 
     coverage: float
     categories: int
     added: list[str]
     retired: list[str] = []
+    torn: float = 0.0
 
 
 class Keyphrase(BaseModel):

@@ -47,10 +47,13 @@ def detect() -> Hardware:
     precision = os.environ.get("GOALSORT_DTYPE") or _fastest_precision(device)
     if precision not in PRECISIONS or (precision == "int8" and device != "cpu"):
         raise InputError(f"GOALSORT_DTYPE is {precision!r}. Use float32, bfloat16, float16 or, on a CPU, int8.")
-    # glibc hands a freed block back to the system unless it has seen a larger one. Faulting every layer's output in
-    # again takes a tenth of a model's time.
-    torch.empty(LARGEST_REUSED_BYTES, dtype=torch.uint8)
+    _keep_freed_memory()
     return Hardware(device, precision)
+
+
+def _keep_freed_memory() -> None:
+    """glibc returns a freed block to the system unless it has freed a larger one. That costs a tenth of the time."""
+    torch.empty(LARGEST_REUSED_BYTES, dtype=torch.uint8)
 
 
 def _fastest_precision(device: str) -> str:

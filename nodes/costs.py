@@ -23,7 +23,8 @@ VAGUE_IF_BROAD = 0.85
 BROAD_SHARE = 0.15
 VAGUE_COST = 1.5  # For each text of a candidate with no tightness at all.
 WELL_PROPOSED = 5  # Votes. What was named for several texts or groups is a real theme, however varied.
-PARAPHRASE = 1.05  # The cosine of two names, plus the share of each one's core that the other accepts.
+ALIKE_NAMES = 0.65
+SHARED_CORE = 1 / 3  # Of each one's core, accepted by the other.
 
 
 def best_cover(scope: Scope, search: Search) -> list[int]:
@@ -43,6 +44,9 @@ def best_cover(scope: Scope, search: Search) -> list[int]:
     alike = twins(features, cores)
     if natural < 1 and not search.plan.closed:
         alike |= _paraphrases(scope.name_vectors([one.name for one in candidates]), cores, accepts)
+    pull = None
+    if natural and k:  # With K free there are no places to fill, and it would only split categories.
+        pull = natural * PULL * nearness(scope.space.laid_out(np.array(search.sample)), cores)
     cover = Cover(
         accepts,
         cores,
@@ -52,7 +56,7 @@ def best_cover(scope: Scope, search: Search) -> list[int]:
         forced=[column for column, candidate in enumerate(candidates) if candidate.source == "user"],
         twins=alike,
         barred=(relative < np.where(broad, VAGUE_IF_BROAD, VAGUE)) & (votes < WELL_PROPOSED),
-        pull=natural * PULL * nearness(scope.space.laid_out(np.array(search.sample)), cores) if natural else None,
+        pull=pull,
     )
     chosen = cover.solve(k)
     if k and len(chosen) < k and natural == 1:  # The judge runs fine kinds together that the layout keeps apart.
@@ -76,4 +80,4 @@ def _against_the_pool(tight: Floats, texts: int, *, closed: bool) -> tuple[Float
 def _paraphrases(names: Floats, cores: Flags, accepts: Flags) -> Flags:
     """Pairs such as "teaching style" and "lecturing style", which the judge tells apart mostly by chance."""
     shared = cores.T.astype(float) @ accepts / np.maximum(cores.sum(0), 1)[:, None]
-    return names @ names.T + np.minimum(shared, shared.T) >= PARAPHRASE
+    return (names @ names.T >= ALIKE_NAMES) & (np.minimum(shared, shared.T) >= SHARED_CORE)

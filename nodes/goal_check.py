@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from ..core import names
-from ..core.corpus import Flags
+from ..core.corpus import Flags, Floats
 from ..core.taxonomy import Candidate, Plan
 from ..prompts import listing
 from .scope import Scope
@@ -100,10 +100,16 @@ def _without_mere_subjects(scope: Scope, candidates: list[Candidate], pool: list
         return []
     # Any name that has one of these looks to be on the goal, though "hotel experience" says no more than "hotel".
     granted = [*names.content_words(scope.goal), "experience"]
-    items = [listing.item(names.without(candidate.name, granted)) for candidate in candidates + pool]
+    _, lifts = as_categories(scope, [names.without(candidate.name, granted) for candidate in candidates + pool])
+    if np.quantile(lifts, 0.75) < NOT_BY_SUBJECT:
+        return candidates
+    return [candidate for candidate, lift in zip(candidates, lifts, strict=False) if lift > MERE_SUBJECT]
+
+
+def as_categories(scope: Scope, phrases: list[str]) -> tuple[Floats, Floats]:
+    """Each phrase's log-likelihood as a category of the goal, and how much of that it owes to the goal."""
+    items = [listing.item(phrase) for phrase in phrases]
     asked, plain = (
         scope.roles.small.likelihoods(listing.prompt(goal), items) for goal in (scope.goal, listing.BY_SUBJECT)
     )
-    if np.quantile(asked - plain, 0.75) < NOT_BY_SUBJECT:
-        return candidates
-    return [candidate for candidate, gain in zip(candidates, asked - plain, strict=False) if gain > MERE_SUBJECT]
+    return asked, asked - plain

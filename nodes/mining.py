@@ -9,7 +9,7 @@ from ..core import names
 from ..core.basis import FIT_TEXTS
 from ..core.search import Search
 from ..core.taxonomy import Candidate
-from ..prompts import listing
+from .goal_check import as_categories
 from .scope import Scope
 
 RARE_SHARE = 0.02
@@ -35,12 +35,9 @@ def mined(scope: Scope, search: Search, count: int, fewest_texts: int) -> list[C
             gains[index] = np.sort(embeddings[texts] @ vectors[index] - explained[texts])[-BEST_TEXTS:].mean()
     best = np.argsort(-gains, kind="stable")[: min(WEIGHED, int((gains > 0).sum()))]
     scope.step("propose", f"weighing {len(best)} rare words as labels")
-    items = [listing.item(name) for name in [*(words[index] for index in best), *labels[:COMPARED_LABELS]]]
-    asked, plain = (
-        scope.roles.small.likelihoods(listing.prompt(goal), items) for goal in (scope.goal, listing.BY_SUBJECT)
-    )
+    asked, lifts = as_categories(scope, [*(words[index] for index in best), *labels[:COMPARED_LABELS]])
     # The goal must make a word likelier about as much as it does the labels, or any noun would do.
-    lifts, chances = asked - plain, asked[: len(best)]
+    chances = asked[: len(best)]
     fits = (lifts[: len(best)] >= np.quantile(lifts[len(best) :], 0.25)) & (chances > LEAST_LIKELIHOOD)
     taken: list[int] = []
     for index in best[fits][np.argsort(-(gains[best] + LIKELIHOOD_WEIGHT * chances)[fits], kind="stable")].tolist():

@@ -13,6 +13,7 @@ from .costs import best_cover
 from .long_tail import select_labels
 from .recurse import retire_the_parent_again
 from .scope import Scope
+from .tie_break import CLOSE_LOG_ODDS
 
 SOLVES = 8  # Each completes the last one's columns; the choice has nearly always settled by the third.
 REVIEWS = 2
@@ -33,7 +34,8 @@ def select(scope: Scope, search: Search) -> None:
         _settle(scope, search)
     coverage = float(np.average(_covered(scope, search), weights=search.weights))
     added = [search.pool[j].name for j in search.selected if j not in before]
-    search.rounds.append(Round(coverage=round(coverage, 4), categories=len(search.selected), added=added))
+    torn = round(_torn(scope, search), 4)
+    search.rounds.append(Round(coverage=round(coverage, 4), categories=len(search.selected), added=added, torn=torn))
     message = (
         f"round {len(search.rounds)}: {len(search.selected)} of {len(search.pool)} candidates "
         f"cover {coverage:.0%} of the sample"
@@ -52,6 +54,14 @@ def _settle(scope: Scope, search: Search) -> None:
 
 def _covered(scope: Scope, search: Search) -> Flags:
     return np.any(search.scores(search.selected) > scope.roles.judge.threshold, axis=1)
+
+
+def _torn(scope: Scope, search: Search) -> float:
+    """The judge accepts several categories about equally, or says a plain yes to none."""
+    scores = search.scores(search.selected)[_covered(scope, search)]
+    best = np.fmax.reduce(scores, axis=1, initial=-np.inf)
+    close = (scores > np.maximum(best - CLOSE_LOG_ODDS, scope.roles.judge.threshold)[:, None]).sum(1) > 1
+    return float(np.mean(close | (best <= 0))) if len(best) else 0.0
 
 
 def _try_on_leftovers(scope: Scope, search: Search) -> bool:

@@ -118,6 +118,7 @@ def test_a_name_that_says_nothing_is_known():
 def test_a_mixed_corpus_is_not_taken_for_english():
     english, german = ["The box was late and it is broken"], ["Das Paket kam leider viel zu spät"]
     assert mostly_english(english * 10)
+    assert mostly_english(english * 5 + ["Sunset 🌅 @ Venice Beach, California", "#tbt #love #summer #friends…"] * 5)
     assert not mostly_english(english * 7 + german * 3)
     assert not mostly_english(english * 7 + ["荷物が遅れました"] * 3)
 

@@ -71,6 +71,14 @@ def test_the_audit_exposes_a_student_that_cannot_learn(local):
     assert any("often disagreed" in note for note in summary.notes)
 
 
+def test_a_judge_that_cannot_choose_is_reported(local):
+    verdict = local.verdict
+    assert local.run(messages(100), k=3).summary.notes == []
+    local.verdict = lambda text, predicate: 0.5 if verdict(text, predicate) > 0 else -0.5 if "today" in text else -8.0
+    texts = [f"{text} today" * (number % 2) or text.replace("today", "") for number, text in enumerate(messages(100))]
+    assert "could not choose between the categories it found for 50%" in local.run(texts, k=3).summary.notes[0]
+
+
 def test_exhaustive_leaves_nothing_to_the_student(local):
     assert local.run(messages(600), k=3, exhaustive=True).summary.decided_by == {"judge": 600, "student": 0}
 
