@@ -25,6 +25,20 @@ def is_a(kind: str) -> str:
     return f"This is {'an' if kind[0].lower() in 'aeiou' else 'a'} {kind}."
 
 
+def usual_fit(scope: Scope, aspect: str, usual: list[str]) -> float | None:
+    """The median log-odds that the aspect's usual values are of its kind.
+
+    Yes to "request for a refund" does not show that the judge knows a request, so such values are left out.
+    """
+    fits = zip(usual, scope.is_true(is_a(aspect), usual).tolist() if usual else [], strict=True)
+    telling = [fit for value, fit in fits if fit < 0 or not _spells_out(value, aspect)]
+    return float(np.median(telling)) if telling else None
+
+
+def _spells_out(name: str, aspect: str) -> bool:
+    return bool(set(names.stems(name)) & set(names.stems(aspect)))
+
+
 def on_goal(scope: Scope, plan: Plan, candidates: list[Candidate], pool: list[Candidate]) -> list[Candidate]:
     """The candidates that are values of the aspect. A small proposer is never asked outright: it says yes to all."""
     if not candidates:
@@ -37,8 +51,7 @@ def on_goal(scope: Scope, plan: Plan, candidates: list[Candidate], pool: list[Ca
     else:
         # The judge cannot tell a reason or a topic from its name, but it can tell what is something else.
         keep = ~restates_goal(scope, plan, phrases)
-        if plan.usual:
-            usual = np.median(scope.is_true(is_a(plan.aspect), plan.usual))
+        if (usual := usual_fit(scope, plan.aspect, plan.usual)) is not None:
             least = usual if _knows_the_kind(scope, plan, candidates + pool) else usual - FAR_FROM_USUAL
             keep &= (fit >= least) | np.isin([*map(names.key, phrases)], [*map(names.key, plan.usual)])
         keep &= scope.is_true("This is a brand name.", phrases) < np.maximum(fit, 0)
@@ -60,7 +73,7 @@ def on_goal(scope: Scope, plan: Plan, candidates: list[Candidate], pool: list[Ca
 
 def _knows_the_kind(scope: Scope, plan: Plan, candidates: list[Candidate]) -> bool:
     """Whether the judge recognises values of the aspect, such as people, in names that do not spell the aspect out."""
-    plain = [one.name for one in candidates if not set(names.stems(one.name)) & set(names.stems(plan.aspect))]
+    plain = [one.name for one in candidates if not _spells_out(one.name, plan.aspect)]
     return bool(plain and np.mean(scope.is_true(is_a(plan.aspect), plain) > CLEARLY) >= KNOWN_KIND_SHARE)
 
 

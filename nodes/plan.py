@@ -13,7 +13,7 @@ from ..core.taxonomy import SLOT, Plan
 from ..models.tasks import Whole
 from ..prompts import aspect as aspect_prompt
 from ..prompts import reading, usual_values
-from .goal_check import is_a
+from .goal_check import usual_fit
 from .scope import SMALL_CORPUS, Scope
 
 TEXTS_A_CATEGORY = 15
@@ -92,8 +92,7 @@ def _read_by_small_model(scope: Scope) -> Plan:
     (reply,) = proposer.lines([usual_values.prompt(aspect)], usual_values.MAX_TOKENS, progress)
     usual = names.parse(reply.text, cut_off=reply.cut_off, limit=8)
     # "The product of this text is X" allows one answer, and a text may have several labels.
-    closed = bool(usual) and not scope.settings.multi_label
-    closed = closed and bool(np.median(scope.is_true(is_a(aspect), usual)) >= CLOSED_LOG_ODDS)
+    closed = not scope.settings.multi_label and (usual_fit(scope, aspect, usual) or 0) >= CLOSED_LOG_ODDS
     return Plan(aspect=aspect, form="", ignore=ignore, usual=usual, closed=closed)
 
 

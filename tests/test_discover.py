@@ -3,6 +3,7 @@
 import json
 import random
 from collections import Counter
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -32,6 +33,11 @@ def test_the_graph_has_the_papers_stages_and_a_loop():
         ("branch", "recurse"),
         ("recurse", "__end__"),
     }
+
+
+def test_the_manual_shows_the_graph_as_it_is():
+    drawn = build().compile().get_graph().draw_mermaid(with_styles=False).expandtabs(4)
+    assert drawn.strip() in (Path(__file__).parents[1] / "docs/architecture.md").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("k", [3, None])
@@ -119,6 +125,14 @@ def test_a_clean_split_by_the_wrong_aspect_is_not_selected(local):
         "The language of this text is French.",
         "The language of this text is English.",
     }
+
+
+def test_values_that_spell_the_aspect_out_do_not_make_it_a_closed_kind(local):
+    reply, verdict = local.reply, local.verdict
+    fixed = {"Sort by:": " request | Ignore: nothing"}
+    local.reply = lambda asked: fixed.get(asked) or ("request for help" if "usual" in asked else reply(asked))
+    local.verdict = lambda text, said: 5.0 if "request" in text and "request" in said else verdict(text, said)
+    assert {one.name for one in local.run(messages(100), "What do they ask for?").taxonomy.categories} == set(THEMES)
 
 
 def test_the_goals_own_subject_is_no_category_but_the_values_it_lists_are(local):
