@@ -26,8 +26,8 @@ def notes(summary: Summary, outsiders: int) -> list[str]:
         )
     if summary.rounds and (torn := summary.rounds[-1].torn) > TORN:
         said.append(
-            f"The judge could not choose between the categories it found for {torn:.0%} of the sample, so such labels "
-            "are close to guesses. Merge those that overlap, or name a stronger --assigner."
+            f"The judge could not choose between the categories it found for at least {torn:.0%} of the sample. Such "
+            "labels are close to guesses. Merge those that overlap, or name a stronger --assigner."
         )
     if summary.audit.agreement is not None and summary.audit.agreement < LOW_AGREEMENT:
         said.append(

@@ -36,7 +36,9 @@ def best_cover(scope: Scope, search: Search) -> list[int]:
     features, sizes = scope.space.features[search.sample], weights @ cores
     votes = np.array([candidate.votes for candidate in candidates])
 
-    relative, natural = _against_the_pool(tightness(features, cores), len(weights), closed=search.plan.closed)
+    relative, natural = np.ones(len(active)), 0.0
+    if not scope.roles.strong:  # A strong model names abstract kinds on purpose, and reviews what is selected.
+        relative, natural = _against_the_pool(tightness(features, cores), len(weights), closed=search.plan.closed)
     broad = (weights @ (scores > 0) >= BROAD_SHARE * weights.sum()) & (natural < 1)
     a_text = DOUBT_COST * np.array([one.doubted for one in candidates]) + VAGUE_COST * (1 - relative / VAGUE).clip(0, 1)
     loose = LOOSENESS_COST["k given" if k else "k free"] * weights @ looseness(features, cores)

@@ -82,7 +82,7 @@ def test_a_judge_that_cannot_choose_is_reported(local):
     assert local.run(messages(100), k=3).summary.notes == []
     local.verdict = lambda text, predicate: 0.5 if verdict(text, predicate) > 0 else -0.5 if "today" in text else -8.0
     texts = [f"{text} today" * (number % 2) or text.replace("today", "") for number, text in enumerate(messages(100))]
-    assert "could not choose between the categories it found for 50%" in local.run(texts, k=3).summary.notes[0]
+    assert "it found for at least 50%" in local.run(texts, k=3, exhaustive=True).summary.notes[0]
 
 
 def test_exhaustive_leaves_nothing_to_the_student(local):
