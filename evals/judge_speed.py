@@ -47,7 +47,8 @@ def compare(model: str, texts: Sequence[str], threshold: float | None) -> dict[s
     """
     chosen, pairs = hardware.detect(), [(text, FORM.format(label)) for text in texts for label in LABELS]
     rates, exact = {}, np.empty(0)
-    for precision in sorted({"float32", chosen.precision} - {"int8"}):
+    native = {"bfloat16"} if chosen.device == "cpu" and hardware.cpu_has("avx512_bf16") else set()
+    for precision in sorted({"float32", chosen.precision, *native} - {"int8"}):
         with hardware.loading(model):
             options: Any = {"dtype": hardware.PRECISIONS[precision], "device": chosen.device}
             classify: Any = transformers.pipeline("zero-shot-classification", model, **options)

@@ -1,4 +1,4 @@
-"""A faster attention layer for DeBERTa-v3, the default judge's architecture.
+"""Less work for DeBERTa-v3, the default judge's architecture.
 
 transformers projects all 512 relative positions in every layer of every call, and scores each token against all of
 them. They are constants, and a pair of 60 tokens can reach only 119.
@@ -35,8 +35,8 @@ class CachedAttention(nn.Module):
         length = states.shape[1]
         low, high = max(0, self.span - length + 1), min(2 * self.span, self.span + length)
         index = ((relative_pos + self.span).clamp(low, high - 1) - low).expand(len(states), self.heads, -1, -1)
-        bias = (query @ self.positions_as_keys[:, :, low:high].mT).gather(-1, index)
-        bias += (key @ self.positions_as_queries[:, :, low:high].mT).gather(-1, index.mT).mT
+        bias = torch.einsum("bhtd,hpd->bhtp", query, self.positions_as_keys[0, :, low:high]).gather(-1, index)
+        bias += torch.einsum("bhtd,hpd->bhtp", key, self.positions_as_queries[0, :, low:high]).gather(-1, index.mT).mT
         bias.masked_fill_(~mask.bool(), torch.finfo(bias.dtype).min)
         mixed = nn.functional.scaled_dot_product_attention(query, key, value, attn_mask=bias, scale=self.scale)
         return mixed.transpose(1, 2).flatten(2), None
@@ -54,3 +54,10 @@ def cache_positions(model: Any) -> None:
     positions = encoder.get_rel_embedding()
     for layer in encoder.layer:
         layer.attention.self = CachedAttention(layer.attention.self, positions)
+
+
+def finish_first_token_only(model: Any) -> None:
+    """The classifier reads one token, so after the last attention the others are dropped."""
+    if model.config.model_type == "deberta-v2":
+        after_attention = model.base_model.encoder.layer[-1].attention.output
+        after_attention.register_forward_pre_hook(lambda _, states: tuple(one[:, :1] for one in states))

@@ -10,7 +10,7 @@ import transformers
 from ..core.errors import InputError
 from . import hardware
 from .batches import in_batches
-from .deberta import cache_positions
+from .deberta import cache_positions, finish_first_token_only
 
 MAX_TOKENS = 512
 T5_QUESTION = 'Does the text above support the statement "{}" Answer yes or no.'
@@ -48,6 +48,7 @@ class Entailment:
         cache_positions(self.model)
         sample = self.tokenizer(hardware.CALIBRATION_TEXT, "This text is about a delivery.", return_tensors="pt")
         hardware.speed_up(self.model.base_model, sample)
+        finish_first_token_only(self.model)
 
     def score(self, pairs: Sequence[tuple[str, str]]) -> Iterator[tuple[list[int], list[float]]]:
         """Indexes into `pairs` with their log-odds, a batch at a time."""

@@ -1,7 +1,6 @@
 """Where local models run and in which number format, and loading them there."""
 
 import os
-import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -61,14 +60,16 @@ def _fastest_precision(device: str) -> str:
         return "bfloat16" if torch.cuda.is_bf16_supported(including_emulation=False) else "float16"
     if device == "mps":
         return "float16"
-    if platform.machine().lower() not in ("x86_64", "amd64"):
-        return "float32"
-    features = torch.cpu.get_capabilities()
-    limit = os.environ.get("ONEDNN_MAX_CPU_ISA", "ALL").upper()
-    allowed = limit in ("ALL", "DEFAULT") or "BF16" in limit or "AMX" in limit
-    if allowed and (features.get("avx512_bf16") or features.get("amx_bf16")):
+    if cpu_has("amx_bf16"):
         return "bfloat16"
-    return "int8" if features.get("avx2") else "float32"
+    return "int8" if torch.cpu.get_capabilities().get("avx2") else "float32"
+
+
+def cpu_has(instructions: str) -> bool:
+    """Whether the processor has a kind of bfloat16 instructions, and ONEDNN_MAX_CPU_ISA leaves them on."""
+    limit = os.environ.get("ONEDNN_MAX_CPU_ISA", "ALL").upper()
+    allowed = ("ALL", "DEFAULT", "AMX", *["BF16"] * ("amx" not in instructions))
+    return bool(torch.cpu.get_capabilities().get(instructions)) and any(word in limit for word in allowed)
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""8-bit linear layers for x86 processors without bfloat16, where they run about twice as fast as float32.
+"""8-bit linear layers for x86 processors, where they beat float32, and bfloat16 unless it runs on AMX.
 
 torch's own dynamic quantisation takes one scale for a whole batch, so a text's score would depend on its neighbours,
 and a few very large channels would drown the rest. Here each token has its own scale, the largest channels stay in
