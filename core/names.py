@@ -39,7 +39,7 @@ def says_nothing(name: str, aspect: str, goal: str = "") -> bool:
     """True of "other", "various issues", and of the aspect given back. Not of "complaint" in "praise or complaint?"."""
     if key(name) in listed_in(goal) - {*stems(f"other misc miscellaneous none something {aspect}")}:
         return False
-    empty = {*stems(f"{EMPTY_WORDS} {aspect}"), "and", "or", "not", "no", "a", "the", "of"}
+    empty = {*stems(f"{EMPTY_WORDS} {aspect}"), "and", "or", "not", "no", "a", "the", "of", "in", "with"}
     return empty.issuperset(stems(name))
 
 
@@ -87,9 +87,10 @@ def _well_formed(name: str) -> bool:
         and len(name) <= 60
         and not (sentence and name.split()[0] != "IT")
         and len(set(words)) == len(words)
+        and not {"is", "are", "was", "were"} & set(name.split())
         and not re.search(r"(\D+?)\1{3}|[^\w\s&/'’+.()-]", name)
         and any(character.isalpha() for character in name)
-        and words[-1] not in ("a", "an", "the", "of", "and", "or", "to", "with", "is", "are", "that")
+        and words[-1] not in ("a", "an", "the", "of", "and", "or", "to", "with", "that")
     )
 
 

@@ -12,7 +12,7 @@ FORMAT = 1
 SLOT = "{}"
 MAX_DEPTH = 6
 
-Source = Literal["user", "goal", "group", "keyphrase", "context"]
+Source = Literal["user", "goal", "group", "keyphrase", "list", "context"]
 Status = Literal["labelled", "none", "empty", "failed", "pending"]
 Decider = Literal["judge", "student", "user"]
 

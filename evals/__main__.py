@@ -1,4 +1,4 @@
-"""python -m goalsort.evals [quality] FOLDER | speed | label-space | planted | new-theme | chat"""
+"""python -m goalsort.evals [quality] FOLDER | stages | ablations | imbalance | speed | label-space | planted | new-theme | chat"""
 
 import json
 import sys
@@ -13,20 +13,22 @@ from ..api.discover import discover
 from ..app import terminal
 from ..app.cli import main
 from ..core.errors import InputError
-from . import chat, cost, label_space, quality, speed, tags, tree, trials
+from . import ablations, chat, cost, label_space, quality, speed, stages, tags, tree, trials
 from .tasks import Task, read_corpus, read_tasks
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, no_args_is_help=True)
 
 Folder = Annotated[Path, typer.Argument(help="Holds tasks.json and the corpora.")]
 Cache = Annotated[Path | None, typer.Option(help="Reuse models' answers. Seconds then mean nothing.")]
+Tasks = Annotated[list[str] | None, typer.Option(help="Tasks, or kinds of task. Default: single_label.")]
 Line = dict[str, object]
 
 
 @app.command("quality")
 def evaluate(
     folder: Folder,
-    task: Annotated[list[str] | None, typer.Option(help="Tasks, or kinds of task. Default: single_label.")] = None,
+    task: Tasks = None,
+    goal: Annotated[str | None, typer.Option(help="Use this wording in place of the task's own.")] = None,
     seed: int = 0,
     find_k: Annotated[bool, typer.Option("--find-k", help="Do not give K.")] = False,
     assign_all: Annotated[bool, typer.Option(help="On tasks with classes, label every row.")] = True,
@@ -51,7 +53,7 @@ def evaluate(
         if unrelated:
             return [quality.with_unrelated(chosen, read_tasks(folder, unrelated), **options)]
         options |= {"k": None if find_k else chosen.k, "assign_all": assign_all and bool(chosen.gold)}
-        result = discover(chosen.texts(), chosen.goal, **options)
+        result = discover(chosen.texts(), goal or chosen.goal, **options)
         typer.echo(json.dumps({c.name: c.count for c in result.taxonomy.categories}), err=True)
         return [quality.measure(chosen, result, cache)]
 
@@ -60,6 +62,25 @@ def evaluate(
         _table(
             line for one in read_tasks(folder, task) for line in measure(one, options | {"out": out and out / one.name})
         )
+
+
+@app.command("stages")
+def diagnose(folder: Folder, task: Tasks = None, seed: int = 0, cache: Cache = None) -> None:
+    """Where does each task lose: in the judge, the pool, the selection or the student?"""
+    with TemporaryDirectory() as runs:
+        _table(stages.by_stage(one, Path(runs, one.name), seed=seed, cache=cache) for one in read_tasks(folder, task))
+
+
+@app.command("ablations")
+def ablate(folder: Folder, task: Tasks = None, seed: int = 0, cache: Cache = None) -> None:
+    """What is the macro-F1 with each mechanism taken out?"""
+    _table(ablations.without_each(one, seed=seed, cache=cache) for one in read_tasks(folder, task))
+
+
+@app.command()
+def imbalance(folder: Folder, task: Tasks = None, seed: int = 0, cache: Cache = None) -> None:
+    """What is the macro-F1 when some classes are made rare?"""
+    _table(ablations.imbalanced(one, seed=seed, cache=cache) for one in read_tasks(folder, task))
 
 
 @app.command("speed")

@@ -14,6 +14,7 @@ from .tagging import Tagging
 FIRST_TRIES = 12
 KEEPS_ITS_TEXT = 2.0  # In log-odds. A category that the judge prefers by this much loses nothing to a new one.
 MOST_CONTESTED = 600
+NEAR_MISSES = 48
 
 
 def tried(scope: Scope, candidates: list[Candidate], stage: str) -> Tagging:
@@ -23,6 +24,15 @@ def tried(scope: Scope, candidates: list[Candidate], stage: str) -> Tagging:
     tagging.ask(pairs, stage, f"trying {', '.join(candidate.name for candidate in candidates[:4])}")
     tagging.teach()
     return tagging
+
+
+def _judge_near_misses(tagging: Tagging) -> None:
+    """A text that is mostly about something else lies far from a new category, though it may belong there."""
+    free = ~tagging.holds().any(1)
+    for label in range(len(tagging.labels)):
+        unread = tagging.unread(label)
+        nearest = unread[free[unread]][:NEAR_MISSES].tolist()
+        tagging.ask([(text, label) for text in nearest], "commit", "judging the texts that nearly belong")
 
 
 def claims(scope: Scope, candidates: list[Candidate], held: list[Mark | None], modest: set[str]) -> Outcome:
@@ -36,6 +46,7 @@ def claims(scope: Scope, candidates: list[Candidate], held: list[Mark | None], m
         raise GoalsortError("The judge gave no usable answer about the new predicate, so nothing was changed.")
     if scope.settings.multi_label:
         return tagging.outcome()
+    _judge_near_misses(tagging)
     # The student does not overrule the judge.
     judged = np.array([bool(mark and mark.decided_by == "judge") for mark in held])
     contested = np.argwhere(

@@ -16,7 +16,12 @@ CLEARLY = 1.5  # Log-odds. Nearer zero, the judge calls "baggage" an emotion.
 KNOWN_KIND_SHARE = 0.15  # When it clearly accepts this share of the names, its no is worth something too.
 RESTATES_ASPECT = 0.75  # The cosine at which a name is the question given back.
 SYNONYM = 0.62  # And that at which one word stands for another, as "lecturer" does for "teacher".
+ROOT_LETTERS = 5  # As "teaching" shares with "teacher".
 HANDLE_TEXTS = 500
+EMPTY_TEXTS = (
+    "This is bad. I am very disappointed and would not recommend it.",
+    "This is good. I am very pleased and would recommend it.",
+)
 MERE_SUBJECT = -1.5  # A name's log-likelihood under the goal, less that under "sort by subject".
 NOT_BY_SUBJECT = 3.0  # When a quarter of the names gain this much from the goal, the goal is not about subjects.
 
@@ -36,7 +41,7 @@ def usual_fit(scope: Scope, aspect: str, usual: list[str]) -> float | None:
 
 
 def _spells_out(name: str, aspect: str) -> bool:
-    return bool(set(names.stems(name)) & set(names.stems(aspect)))
+    return any(word[:ROOT_LETTERS] in name.casefold() for word in names.content_words(aspect))
 
 
 def on_goal(scope: Scope, plan: Plan, candidates: list[Candidate], pool: list[Candidate]) -> list[Candidate]:
@@ -45,18 +50,19 @@ def on_goal(scope: Scope, plan: Plan, candidates: list[Candidate], pool: list[Ca
         return []
     scope.step("propose", "checking candidates against the goal")
     phrases = [candidate.name for candidate in candidates]
-    fit = scope.is_true(is_a(plan.aspect), phrases)
+    # "Scientific language" is a language to the judge, and "scientific" is not.
+    bare = [names.without(phrase, names.stems(plan.aspect)) for phrase in phrases] if plan.closed else phrases
+    fit = scope.is_true(is_a(plan.aspect), bare)
     if plan.closed:
         keep = fit > OFF_KIND_LOG_ODDS
     else:
         # The judge cannot tell a reason or a topic from its name, but it can tell what is something else.
         keep = ~restates_goal(scope, plan, phrases)
-        if (usual := usual_fit(scope, plan.aspect, plan.usual)) is not None:
+        if (usual := usual_fit(scope, plan.aspect, plan.usual)) is not None and not by_subject(scope, plan):
             least = usual if _knows_the_kind(scope, plan, candidates + pool) else usual - FAR_FROM_USUAL
             keep &= (fit >= least) | np.isin([*map(names.key, phrases)], [*map(names.key, plan.usual)])
         keep &= scope.is_true("This is a brand name.", phrases) < np.maximum(fit, 0)
-        one_word = np.array([" " not in phrase for phrase in phrases])
-        keep &= ~one_word | (scope.is_true("This is an emotion or an opinion.", phrases) < np.maximum(fit, CLEARLY))
+        keep &= ~_fits_an_empty_text(scope, plan, phrases) | (fit > CLEARLY)
         keep &= ~np.array([_is_a_handle(scope, phrase) for phrase in phrases])
     if plan.ignore:
         # "Broken product" is a product to the judge, and a fault to the user.
@@ -73,8 +79,21 @@ def on_goal(scope: Scope, plan: Plan, candidates: list[Candidate], pool: list[Ca
 
 def _knows_the_kind(scope: Scope, plan: Plan, candidates: list[Candidate]) -> bool:
     """Whether the judge recognises values of the aspect, such as people, in names that do not spell the aspect out."""
-    plain = [one.name for one in candidates if not _spells_out(one.name, plan.aspect)]
+    plain = [one.name for one in candidates if one.source != "list" and not _spells_out(one.name, plan.aspect)]
+    plain = [name for name, restates in zip(plain, restates_goal(scope, plan, plain), strict=True) if not restates]
     return bool(plain and np.mean(scope.is_true(is_a(plan.aspect), plain) > CLEARLY) >= KNOWN_KIND_SHARE)
+
+
+def _fits_an_empty_text(scope: Scope, plan: Plan, phrases: list[str]) -> Flags:
+    """A predicate that is true of "This is bad" would hold every complaint. The goal may still ask for it by name."""
+    claims = [Candidate(name=phrase, predicate=plan.predicate(phrase)) for phrase in phrases]
+    scores = scope.roles.judge([(text, claim) for claim in claims for text in EMPTY_TEXTS], lambda *_: None)
+    return (scores.reshape(len(phrases), -1).max(1) > 0) & ~_listed(scope.goal, phrases)
+
+
+def _listed(goal: str, phrases: list[str]) -> Flags:
+    listed = names.listed_in(goal)
+    return np.array([set(names.key(phrase).split()) <= listed for phrase in phrases], dtype=bool)
 
 
 def _is_a_handle(scope: Scope, phrase: str) -> bool:
@@ -97,26 +116,34 @@ def fit_for_tags(scope: Scope, plan: Plan, candidates: list[Candidate]) -> list[
 
 def restates_goal(scope: Scope, plan: Plan, phrases: list[str], synonym: float = SYNONYM) -> Flags:
     """What a goal takes for granted holds every text: "teacher", "bad product". The values it lists do not."""
-    goal = scope.goal
-    listed, granted = names.listed_in(goal), names.content_words(goal)
+    granted = names.content_words(scope.goal)
     vectors = scope.name_vectors([plan.aspect, *granted, *phrases])
     alike = vectors[1 + len(granted) :] @ vectors[: 1 + len(granted)].T
-    one_word = np.array([" " not in phrase for phrase in phrases])
+    one_word = np.array([" " not in phrase for phrase in phrases], dtype=bool)
     restates = (alike[:, 0] >= RESTATES_ASPECT) | (one_word & np.any(alike[:, 1:] >= synonym, axis=1))
-    restates |= np.array([names.only_appraises(phrase, " ".join(granted)) for phrase in phrases])
-    return restates & ~np.array([set(names.key(phrase).split()) <= listed for phrase in phrases])
+    restates |= np.array([names.only_appraises(phrase, " ".join(granted)) for phrase in phrases], dtype=bool)
+    return restates & ~_listed(scope.goal, phrases)
 
 
 def _without_mere_subjects(scope: Scope, candidates: list[Candidate], pool: list[Candidate]) -> list[Candidate]:
     """Similar texts share a subject, so the proposer offers subjects whatever was asked."""
     if not candidates:
         return []
-    # Any name that has one of these looks to be on the goal, though "hotel experience" says no more than "hotel".
-    granted = [*names.content_words(scope.goal), "experience"]
-    _, lifts = as_categories(scope, [names.without(candidate.name, granted) for candidate in candidates + pool])
+    lifts = _lifts(scope, [candidate.name for candidate in candidates + pool])
     if np.quantile(lifts, 0.75) < NOT_BY_SUBJECT:
         return candidates
     return [candidate for candidate, lift in zip(candidates, lifts, strict=False) if lift > MERE_SUBJECT]
+
+
+def by_subject(scope: Scope, plan: Plan) -> bool:
+    """Whether the aspect's usual values are about as likely under "sort by subject" as under the goal."""
+    return bool(plan.usual) and float(np.median(_lifts(scope, plan.usual))) < NOT_BY_SUBJECT
+
+
+def _lifts(scope: Scope, phrases: list[str]) -> Floats:
+    # Any name that has one of these looks to be on the goal, though "hotel experience" says no more than "hotel".
+    granted = [*names.content_words(scope.goal), "experience"]
+    return as_categories(scope, [names.without(phrase, granted) for phrase in phrases])[1]
 
 
 def as_categories(scope: Scope, phrases: list[str]) -> tuple[Floats, Floats]:

@@ -8,11 +8,13 @@ import numpy as np
 from ..core import names
 from ..core.search import Search
 from ..core.taxonomy import Candidate, Source
-from ..prompts import group_name, keyphrase
+from ..prompts import category_list, group_name, keyphrase
 from . import keyphrases
+from .goal_check import by_subject
 from .scope import Scope
 
 KEYPHRASES = 32  # Texts named one by one in the first round; later rounds take half.
+LISTS = 8  # Likewise.
 ORIGINS = 12
 
 
@@ -22,7 +24,7 @@ def by_naming(scope: Scope, search: Search) -> list[Candidate]:
     chunks = [int(scope.corpus.first_chunk[candidate.origins[0]]) for candidate in singles]
     keyphrases.note(search, chunks, [[candidate.name] for candidate in singles])
     keyphrases.index(scope, search)
-    return _from_goal(search) + named
+    return _from_goal(search) + named + _from_lists(scope, search)
 
 
 def _aspect(scope: Scope, search: Search) -> str:
@@ -73,6 +75,18 @@ def _from_groups(scope: Scope, search: Search) -> list[Candidate]:
                 name = names.without_echo(name, _question(scope, search))
                 candidates.append(_candidate(name, "group", group.typical(ORIGINS), 3 - rank))
     return candidates
+
+
+def _from_lists(scope: Scope, search: Search) -> list[Candidate]:
+    """GoalEx's own prompt, on a few texts. It finds the kinds that cut across subjects, which groups do not show."""
+    if search.plan.closed or scope.plan or by_subject(scope, search.plan):
+        return []
+    focus, size = set(search.focus), category_list.TEXTS
+    texts = [scope.corpus.texts[text] for text in search.sample[::-1] if text in focus and scope.space.english[text]]
+    starts = range(0, len(texts), size)[: round(LISTS * scope.effort) // (2 if search.rounds else 1)]
+    prompts = [category_list.prompt(scope.goal, texts[start : start + size]) for start in starts]
+    lines = scope.roles.small.lines(prompts, category_list.MAX_TOKENS, scope.step("propose", "listing categories"))
+    return [_candidate(name, "list", [], 2) for one in lines for name in names.parse(one.text, cut_off=one.cut_off, limit=8)]
 
 
 def _from_keyphrases(scope: Scope, search: Search) -> list[Candidate]:

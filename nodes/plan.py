@@ -99,7 +99,7 @@ def _read_by_small_model(scope: Scope) -> Plan:
 def _form(goal: str, plan: Plan) -> str:
     """A small model's own sentences were judged worse than these on every goal tried."""
     if (who := WHO.match(goal)) and not SPELLED_FORM.search(goal):  # Any text is "about" the person who wrote it.
-        return f"{who['subject'].capitalize()} {who['verb']} {who['rest']} {SLOT}."
+        return f"{who['subject'][0].upper()}{who['subject'][1:]} {who['verb']} {who['rest']} {SLOT}."
     if not (spelled := SPELLED_FORM.search(goal)):
         return f"The {plan.aspect} of this text is {SLOT}." if plan.closed else f"This text is about {SLOT}."
     before, after = spelled.groups()

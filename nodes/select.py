@@ -8,8 +8,8 @@ from ..core.search import Round, Search
 from ..models.caller import Caller
 from ..models.tasks import Whole
 from ..prompts import review
-from .assign import ask, follow, likelihood
-from .costs import best_cover
+from .assign import BLOCK, ask, follow, likelihood
+from .costs import WELL_PROPOSED, best_cover
 from .long_tail import select_labels
 from .recurse import retire_the_parent_again
 from .scope import Scope
@@ -78,15 +78,17 @@ def _try_on_leftovers(scope: Scope, search: Search) -> bool:
 
 
 def _try_reserves(scope: Scope, search: Search) -> bool:
-    """Short of K, give another chance to candidates that were dropped after a weak start."""
-    if len(search.selected) >= (scope.settings.k or 0):
-        return False
+    """Try on the leftovers the candidates dropped after a weak start: any if short of K, else the well proposed."""
     scores, leftovers, pairs = search.scores(search.active), np.flatnonzero(~_covered(scope, search)), []
+    short = len(search.selected) < (scope.settings.k or 0)
+    if not short and len(leftovers) < len(search.sample) / scope.expected / 2:
+        return False
     for j, column in zip(search.active, scores.T, strict=True):
-        if np.any(column[leftovers] > scope.roles.judge.threshold):
+        hopeful = np.any(column[leftovers] > scope.roles.judge.threshold)
+        if j not in search.selected and ((short and hopeful) or search.pool[j].votes >= WELL_PROPOSED):
             (name,) = scope.name_vectors([search.pool[j].name])
             order = np.argsort(-likelihood(scope, search, j, name)[leftovers], kind="stable")
-            pairs += [(row, j) for row in leftovers[order[:RESERVE_TRIES]].tolist()]
+            pairs += [(row, j) for row in leftovers[order[: RESERVE_TRIES if hopeful else BLOCK]].tolist()]
     return ask(scope, search, pairs)
 
 

@@ -1,0 +1,56 @@
+"""Where a task loses, stage by stage, as in GoalEx's Appendix F. The true classes are used only after the run."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from ..api.discover import discover
+from ..core.corpus import Floats
+from ..core.cover import core_cut
+from ..core.search import Search
+from ..core.taxonomy import Candidate
+from ..graph.wiring import open_run
+from ..nodes.scope import Scope
+from ..stores.folder import RunFolder
+from .metrics import score
+from .tasks import Task
+
+
+def by_stage(task: Task, out: Path, **options: Any) -> dict[str, object]:
+    """Macro-F1 on the discovery sample for the first three, and on the rows that each decided for the last two."""
+    texts, truth = task.texts(), task.truth()
+    labels = discover(texts, task.goal, k=task.k, assign_all=True, out=out, **options).labels
+    line, classes = dict[str, object](task=task.name), dict(zip(map(str.strip, texts), truth, strict=True))
+    with open_run(RunFolder(out), cache=options.get("cache")) as run:
+        search = run.database.search((scope := run.scope()).key)
+        sampled = [classes[scope.corpus.texts[text]] for text in search.sample]
+        verdicts = {
+            "judge, true names": _on_true_names(scope, search, sorted(set(truth))),
+            "pool's best": search.scores(_best_in_pool(search, sampled)),
+            "selection": search.scores(search.selected),
+        }
+    for stage, scores in verdicts.items():
+        answers = [None if np.isnan(row).all() else str(np.nanargmax(row)) for row in scores]
+        line[stage] = score(sampled, answers).macro_f1
+    for decider in ("judge", "student"):
+        rows = [row for row, label in enumerate(labels) if label.decided_by == decider]
+        found = score([truth[row] for row in rows], [labels[row].category_id for row in rows]) if rows else None
+        line[f"rows by the {decider}"] = found and found.macro_f1
+    return line | {"all rows": score(truth, [label.category_id for label in labels]).macro_f1}
+
+
+def _on_true_names(scope: Scope, search: Search, names: list[str]) -> Floats:
+    true = [Candidate(name=name, predicate=search.plan.predicate(name.replace("_", " "))) for name in names]
+    scores, _ = scope.judge([(text, one) for text in search.sample for one in true], lambda *_: None)
+    return scores.reshape(len(search.sample), len(true))
+
+
+def _best_in_pool(search: Search, truth: list[str]) -> list[int]:
+    """For each class, the candidate whose core matches it best."""
+    scores = search.scores(list(range(len(search.pool))))
+    cores = scores > np.array([core_cut(column) for column in scores.T])
+    members = (np.array(truth) == np.unique(truth)[:, None]).astype(float)
+    matches = members @ cores / (members.sum(1, keepdims=True) + cores.sum(0))
+    return linear_sum_assignment(matches, maximize=True)[1].tolist()

@@ -1,0 +1,30 @@
+"""The benchmarks that take a task apart, on the toy world."""
+
+import json
+
+import pytest
+from goalsort.evals import ablations, stages
+from goalsort.evals.tasks import Task
+from world import GOAL, WordEmbeddings, messages, right_answers
+
+
+@pytest.fixture
+def task(tmp_path):
+    texts = messages(600)
+    rows = ({"text": text, "theme": theme} for text, theme in zip(texts, right_answers(texts), strict=True))
+    (tmp_path / "toy.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return Task(folder=tmp_path, kind="single_label", name="toy", corpus="toy", gold="theme", goal=GOAL, k=3)
+
+
+def test_a_theme_that_is_never_proposed_is_lost_in_the_pool_and_not_by_the_judge(local, task, tmp_path, monkeypatch):
+    reply = local.reply
+    local.reply = lambda question: reply(question.replace("billing", ""))
+    monkeypatch.setattr(stages.Scope, "name_vectors", lambda _, names: np.array(WordEmbeddings().embed_documents(names)))
+    line = stages.by_stage(task, tmp_path / "run", embedder=WordEmbeddings())
+    assert line["judge, true names"] == 100
+    assert line["pool's best"] == line["selection"] == pytest.approx(66.7, abs=0.1)
+
+
+def test_each_ablation_runs_and_solves_the_toy_world(local, task):
+    line = ablations.without_each(task, embedder=WordEmbeddings())
+    assert line == {"task": "toy"} | dict.fromkeys([*ablations.SETTINGS, *ablations.SWAPS], pytest.approx(100, abs=1))
