@@ -84,11 +84,10 @@ class Benchmark:
         )
 
     def interfaces(self) -> Iterator[Line]:
-        """The small run is the large one's taxonomy on a few of its texts."""
         from .interfaces import timed
 
         few, _ = self._file("few", self.many[:FEW_TEXTS]), self._whole
-        self._goalsort("apply", self.scratch / "many", few, out="few")
+        self._goalsort("run", few, "--goal", TOPIC_GOAL, out="few")
         fresh = self._file("fresh", [f"{text} again" for text in self.many[: FEW_TEXTS // 10]])
         for run in ("few", "many"):
             yield from timed(self.scratch / run, fresh)

@@ -8,6 +8,7 @@ from ..core.corpus import Flags, Floats
 from ..core.cover import Cover, core_cut, looseness, twins
 from ..core.search import Search
 from ..core.structure import nearness, tightness
+from ..core.taxonomy import Candidate
 from .scope import Scope
 
 DOUBT_COST = 0.15  # For each text of a candidate that the review flagged.
@@ -24,6 +25,8 @@ BROAD_SHARE = 0.15
 VAGUE_COST = 1.5  # For each text of a candidate with no tightness at all.
 WELL_PROPOSED = 5  # Votes. What was named for several texts or groups is a real theme, however varied.
 ALIKE_NAMES = 0.65
+MOST_OF_A_CORE = 0.6
+BY_NAME_LOG_ODDS = 1.5
 SHARED_CORE = 1 / 3  # Of each one's core, accepted by the other.
 
 
@@ -46,6 +49,7 @@ def best_cover(scope: Scope, search: Search) -> list[int]:
     alike = twins(features, cores)
     if natural < 1 and not search.plan.closed:
         alike |= _paraphrases(scope.name_vectors([one.name for one in candidates]), cores, accepts)
+        alike |= not scope.roles.strong and _kinds_of_another(scope, candidates, cores, accepts)
     pull = None
     if natural and k:  # With K free there are no places to fill, and it would only split categories.
         pull = natural * PULL * nearness(scope.space.laid_out(np.array(search.sample)), cores)
@@ -83,3 +87,12 @@ def _paraphrases(names: Floats, cores: Flags, accepts: Flags) -> Flags:
     """Pairs such as "teaching style" and "lecturing style", which the judge tells apart mostly by chance."""
     shared = cores.T.astype(float) @ accepts / np.maximum(cores.sum(0), 1)[:, None]
     return (names @ names.T >= ALIKE_NAMES) & (np.minimum(shared, shared.T) >= SHARED_CORE)
+
+
+def _kinds_of_another(scope: Scope, candidates: list[Candidate], cores: Flags, accepts: Flags) -> Flags:
+    """Pairs such as "tough grader" and "grading": the second is true of the first's name, and of most of its texts."""
+    inside = cores.T.astype(float) @ accepts >= MOST_OF_A_CORE * np.maximum(cores.sum(0), 3)[:, None]
+    np.fill_diagonal(inside, False)
+    pairs = [(candidates[kind].name, candidates[broad]) for kind, broad in np.argwhere(inside).tolist()]
+    inside[inside] = scope.roles.judge(pairs, lambda *_: None) > BY_NAME_LOG_ODDS if pairs else []
+    return inside | inside.T
