@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs, so that help and light commands start at once."""
 
+import gc
 import io
 import sys
 from importlib.metadata import version
@@ -14,6 +15,8 @@ from .options import INPUT, MODELS, TUNING, AsJson, File, Folder, argument, opti
 
 if TYPE_CHECKING:
     from ..api.result import Result
+
+OBJECTS_A_COLLECTION = 50_000  # At the usual 700, a quarter of importing torch or reading a large run is collection.
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.add_typer(edits, name="edit")
@@ -190,6 +193,7 @@ def _report(result: "Result", as_json: bool) -> None:
 
 
 def main(commands: typer.Typer = app) -> None:
+    gc.set_threshold(OBJECTS_A_COLLECTION)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A terminal that cannot show a character is no reason to fail.
     try:

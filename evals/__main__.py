@@ -1,4 +1,4 @@
-"""python -m goalsort.evals [quality] FOLDER | stages | ablations | imbalance | speed | label-space | planted | new-theme | chat"""
+"""python -m goalsort.evals FOLDER scores the tasks there. --help lists the other benchmarks."""
 
 import json
 import sys

@@ -32,7 +32,11 @@ def _greedy(scope: Scope, search: Search) -> list[int]:
 def _papers_objective(scope: Scope, search: Search) -> list[int]:
     """Misses and overlaps, and nothing else."""
     accepts = search.scores(search.active) > scope.roles.judge.threshold
-    weights, penalty, nobody = np.array(search.weights), scope.settings.overlap_penalty, np.zeros(accepts.shape[1], bool)
+    weights, penalty, nobody = (
+        np.array(search.weights),
+        scope.settings.overlap_penalty,
+        np.zeros(accepts.shape[1], bool),
+    )
     costs, rivals = penalty * weights @ accepts, np.outer(nobody, nobody)
     program = Program(accepts, (1 + penalty) * weights, costs, rivals, nobody, shortfall=weights.sum())
     return [search.active[column] for column in program.solve(scope.settings.k)]

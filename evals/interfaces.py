@@ -55,7 +55,9 @@ def features(summary: Summary, fresh: Path) -> dict[str, Feature]:
         "merge": Feature.edit("merge", [first, second], f"/merge {first} {second}", categories=[first, second]),
         "undo": Feature.edit("undo", [], "/undo"),
         "add": Feature.edit("add", ["weather"], "/add weather", name="weather"),
-        "split": Feature.edit("split", [third, *into], f"/split {third} {' '.join(parts)}", categories=[third], into=parts),
+        "split": Feature.edit(
+            "split", [third, *into], f"/split {third} {' '.join(parts)}", categories=[third], into=parts
+        ),
         "drop": Feature.edit("drop", [second], f"/drop {second}", categories=[second]),
         "check": Feature("check", {}, ["-n", "1"], "y\n"),
         "export": Feature("export", {"file": "out/labels.xlsx"}, ["out/labels.xlsx"]),

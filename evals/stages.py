@@ -7,11 +7,13 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from ..api.discover import discover
+from ..api.options import ModelOptions, Models, among
+from ..api.workspace import claimed
 from ..core.corpus import Floats
 from ..core.cover import core_cut
 from ..core.search import Search
 from ..core.taxonomy import Candidate
-from ..graph.wiring import open_run
+from ..nodes.assign import ask
 from ..nodes.scope import Scope
 from ..stores.folder import RunFolder
 from .metrics import score
@@ -23,17 +25,20 @@ def by_stage(task: Task, out: Path, **options: Any) -> dict[str, object]:
     texts, truth = task.texts(), task.truth()
     labels = discover(texts, task.goal, k=task.k, assign_all=True, out=out, **options).labels
     line, classes = dict[str, object](task=task.name), dict(zip(map(str.strip, texts), truth, strict=True))
-    with open_run(RunFolder(out), cache=options.get("cache")) as run:
+    models = Models.of(among(options, ModelOptions.__optional_keys__))
+    with (
+        claimed(RunFolder(out), models) as workspace,
+        workspace.running(workspace.database.sorting(), proposing=False) as run,
+    ):
         search = run.database.search((scope := run.scope()).key)
         sampled = [classes[scope.corpus.texts[text]] for text in search.sample]
         verdicts = {
             "judge, true names": _on_true_names(scope, search, sorted(set(truth))),
-            "pool's best": search.scores(_best_in_pool(search, sampled)),
-            "selection": search.scores(search.selected),
+            "pool's best": _completed(scope, search, _best_in_pool(search, sampled)),
+            "selection": _completed(scope, search, search.selected),
         }
     for stage, scores in verdicts.items():
-        answers = [None if np.isnan(row).all() else str(np.nanargmax(row)) for row in scores]
-        line[stage] = score(sampled, answers).macro_f1
+        line[stage] = score(sampled, list(map(str, np.nanargmax(scores, axis=1)))).macro_f1
     for decider in ("judge", "student"):
         rows = [row for row, label in enumerate(labels) if label.decided_by == decider]
         found = score([truth[row] for row in rows], [labels[row].category_id for row in rows]) if rows else None
@@ -45,6 +50,13 @@ def _on_true_names(scope: Scope, search: Search, names: list[str]) -> Floats:
     true = [Candidate(name=name, predicate=search.plan.predicate(name.replace("_", " "))) for name in names]
     scores, _ = scope.judge([(text, one) for text in search.sample for one in true], lambda *_: None)
     return scores.reshape(len(search.sample), len(true))
+
+
+def _completed(scope: Scope, search: Search, chosen: list[int]) -> Floats:
+    """The search's verdicts, and the missing ones for each text that has no plain yes."""
+    open_rows = np.flatnonzero(~np.any(search.scores(chosen) > 0, axis=1)).tolist()
+    ask(scope, search, [(row, j) for row in open_rows for j in chosen])
+    return search.scores(chosen)
 
 
 def _best_in_pool(search: Search, truth: list[str]) -> list[int]:

@@ -1,8 +1,8 @@
 """An instruction-tuned transformers model behind LangChain's chat-model interface."""
 
-import copy
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from itertools import accumulate
 from typing import Any
 
 import torch
@@ -14,9 +14,10 @@ from langchain_core.outputs import ChatGeneration, ChatResult
 from ..core.errors import InputError
 from . import hardware
 from .batches import in_batches
+from .branches import OPENING, Branches
 
-CACHED_TOKENS = {"cpu": 6000, "mps": 6000}  # In one batch. Each holds 200 KB or more while it is decoded.
-CACHED_TOKENS_ON_A_GPU = 32_000
+CACHED_TOKENS = 6000  # In one batch. Each holds 200 KB or more, and every new token is compared with them all.
+SCORED_TOKENS = 512  # Each has a logit for the whole vocabulary.
 
 
 @cache
@@ -54,14 +55,14 @@ class LocalChat(BaseChatModel):
         return_exceptions: bool = False,
         **options: Any,
     ) -> list[AIMessage]:
-        (model, tokenizer), max_tokens = _load(self.model), options.get("max_tokens", 64)
+        (_, tokenizer), max_tokens = _load(self.model), options.get("max_tokens", 64)
         prompts = [_tokens(tokenizer, self._convert_input(item).to_messages()) for item in inputs]
         replies: list[list[int]] = [[] for _ in prompts]
 
         def work(batch: list[int]) -> list[list[int]]:
-            return _continue(model, tokenizer, [prompts[index] for index in batch], max_tokens)
+            return _continue(self.model, [prompts[index] for index in batch], max_tokens)
 
-        for batch, some in in_batches([len(prompt) + max_tokens for prompt in prompts], _room(), work):
+        for batch, some in in_batches([len(prompt) + max_tokens for prompt in prompts], CACHED_TOKENS, work):
             for index, reply in zip(batch, some, strict=True):
                 replies[index] = reply
         return [
@@ -79,48 +80,37 @@ class LocalChat(BaseChatModel):
 
     def likelihoods(self, prompt: LanguageModelInput, endings: Sequence[str]) -> list[float]:
         """The log-probability that the reply goes on with each ending."""
-        model, tokenizer = _load(self.model)
+        _, tokenizer = _load(self.model)
         opening = _tokens(tokenizer, self._convert_input(prompt).to_messages())
         options = {"add_special_tokens": False, "split_special_tokens": True}
-        return _score(
-            model, _read(self.model, tuple(opening[:-1])), opening[-1:], tokenizer(list(endings), **options).input_ids
-        )
+        tokens, scores = tokenizer(list(endings), **options).input_ids, [0.0] * len(endings)
 
+        def work(batch: list[int]) -> list[float]:
+            return _score(_opened(self.model, tuple(opening[:-1])).copy(), opening[-1], [tokens[i] for i in batch])
 
-def _room() -> int:
-    return CACHED_TOKENS.get(hardware.detect().device, CACHED_TOKENS_ON_A_GPU)
+        for batch, some in in_batches(list(map(len, tokens)), SCORED_TOKENS, work):
+            for index, score in zip(batch, some, strict=True):
+                scores[index] = score
+        return scores
 
 
 @lru_cache(maxsize=2)
 @torch.inference_mode()
-def _read(name: str, opening: tuple[int, ...]) -> Any:
-    """The attention cache of an opening that many calls share."""
-    model, past = _load(name)[0], transformers.DynamicCache()
-    model.base_model(torch.tensor([opening], device=model.device), cache=past)
-    return past
+def _opened(name: str, opening: tuple[int, ...]) -> Branches:
+    """An opening that many calls share."""
+    return Branches(_load(name)[0], opening)
 
 
 @torch.inference_mode()
-def _score(model: Any, opening: Any, begun: list[int], endings: list[list[int]]) -> list[float]:
-    shared = copy.deepcopy(opening)
-    read = model.base_model(torch.tensor([begun], device=model.device), cache=shared).last_hidden_state
-    first = model.get_output_embeddings()(read[0, -1:])[0].float().log_softmax(-1)
-    scores = first[[ending[0] for ending in endings]].tolist()
-    longer = [index for index, ending in enumerate(endings) if len(ending) > 1]
-
-    def work(places: list[int]) -> list[list[float]]:
-        """Each ending holds its own copy of the opening's attention cache."""
-        batch, past = [longer[place] for place in places], copy.deepcopy(shared)
-        width = max(len(endings[index]) for index in batch)
-        past.batch_repeat_interleave(len(batch))
-        tokens = torch.tensor([[*endings[index], *[0] * width][:width] for index in batch], device=model.device)
-        each = model(tokens[:, :-1], cache=past).logits.float().log_softmax(-1).gather(-1, tokens[:, 1:, None])
-        return each[..., 0].tolist()
-
-    for places, rows in in_batches([shared.get_seq_length() + len(endings[i]) for i in longer], _room() // 3, work):
-        for index, row in zip((longer[place] for place in places), rows, strict=True):
-            scores[index] += sum(row[: len(endings[index]) - 1])
-    return scores
+def _score(branches: Branches, last: int, endings: list[list[int]]) -> list[float]:
+    """`last` is the opening's last token, which has yet to be read."""
+    first = branches.logits(branches.read({OPENING: [last]}))[0].log_softmax(-1)
+    scores = first[[ending[0] for ending in endings]]
+    if rest := [(branch, token) for branch, ending in enumerate(endings) for token in ending[1:]]:
+        states = branches.read({branch: ending[:-1] for branch, ending in enumerate(endings)})
+        owners, tokens = torch.tensor(rest, device=scores.device).T
+        scores.index_add_(0, owners, branches.logits(states).log_softmax(-1).gather(-1, tokens[:, None])[:, 0])
+    return scores.tolist()
 
 
 def _tokens(tokenizer: Any, messages: list[BaseMessage]) -> list[int]:
@@ -134,50 +124,23 @@ def _tokens(tokenizer: Any, messages: list[BaseMessage]) -> list[int]:
 
 
 @torch.inference_mode()
-def _continue(model: Any, tokenizer: Any, prompts: list[list[int]], limit: int) -> list[list[int]]:
-    """Read each prompt unpadded from the shared opening, then decode them together, dropping each as it ends."""
-    columns = list(zip(*(prompt[:-1] for prompt in prompts), strict=False))
+def _continue(name: str, prompts: list[list[int]], limit: int) -> list[list[int]]:
+    """Decode the prompts together from their shared opening, dropping each as it ends."""
+    tokenizer, columns = _load(name)[1], list(zip(*(prompt[:-1] for prompt in prompts), strict=False))
     shared = next((index for index, column in enumerate(columns) if len(set(column)) > 1), len(columns))
-    opening = transformers.DynamicCache()
-    if shared:
-        model.base_model(torch.tensor([prompts[0][:shared]], device=model.device), cache=opening)
-    pasts = [copy.deepcopy(opening) for _ in prompts]
-    for prompt, past in zip(prompts, pasts, strict=True):
-        if rest := prompt[shared:-1]:
-            model.base_model(torch.tensor([rest], device=model.device), cache=past)
-    past = _stack(pasts)
-    del pasts
-    position = torch.tensor([[len(prompt) - 1] for prompt in prompts], device=model.device)
-    mask = (torch.arange(int(position.max()), -1, -1, device=model.device) <= position).long()
-    last = torch.tensor([prompt[-1:] for prompt in prompts], device=model.device)
+    branches = _opened(name, tuple(prompts[0][:shared])).copy()
+    unread = {branch: prompt[shared:] for branch, prompt in enumerate(prompts)}
     replies: list[list[int]] = [[] for _ in prompts]
-    active = list(range(len(prompts)))
     for _ in range(limit):
-        last = model(last, attention_mask=mask, position_ids=position, cache=past).logits.argmax(-1)
-        going = []
-        for slot, token in enumerate(last[:, 0].tolist()):
-            if token not in tokenizer.all_special_ids and "\n" not in tokenizer.decode(token):
-                replies[active[slot]].append(token)
-                going.append(slot)
-        if not going:
+        ends = [end - 1 for end in accumulate(map(len, unread.values()))]
+        chosen = branches.logits(branches.read(unread)[ends]).argmax(-1).tolist()
+        unread = {
+            branch: [token]
+            for branch, token in zip(unread, chosen, strict=True)
+            if token not in tokenizer.all_special_ids and "\n" not in tokenizer.decode(token)
+        }
+        for branch, tokens in unread.items():
+            replies[branch] += tokens
+        if not unread:
             break
-        if len(going) < len(active):
-            past.batch_select_indices(torch.tensor(going, device=model.device))
-        active = [active[slot] for slot in going]
-        last, position, mask = last[going], position[going] + 1, torch.nn.functional.pad(mask[going], (0, 1), value=1)
     return replies
-
-
-def _stack(pasts: list[Any]) -> Any:
-    """One left-padded cache from a cache per prompt."""
-    longest = max(past.get_seq_length() for past in pasts)
-
-    def padded(parts: list[torch.Tensor]) -> torch.Tensor:
-        return torch.cat([torch.nn.functional.pad(part, (0, 0, longest - part.shape[2], 0)) for part in parts])
-
-    stacked = transformers.DynamicCache()
-    for depth, layers in enumerate(zip(*(past.layers for past in pasts), strict=True)):
-        stacked.update(padded([layer.keys for layer in layers]), padded([layer.values for layer in layers]), depth)
-        for layer in layers:
-            layer.keys = layer.values = None
-    return stacked

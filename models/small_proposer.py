@@ -15,7 +15,7 @@ from ..stores.cache import Cache
 if TYPE_CHECKING:
     from .local_chat import LocalChat
 
-PROMPTS_A_BATCH = 12  # On a CPU. Each holds over 100 MB of attention cache while it is decoded.
+PROMPTS_A_BATCH = 12  # On a CPU. Their replies are stored, and progress is shown, after each batch.
 
 
 @dataclass(frozen=True)

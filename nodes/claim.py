@@ -28,7 +28,7 @@ def tried(scope: Scope, candidates: list[Candidate], stage: str) -> Tagging:
 
 def _judge_near_misses(tagging: Tagging) -> None:
     """A text that is mostly about something else lies far from a new category, though it may belong there."""
-    free = ~tagging.holds().any(1)
+    free = np.asarray(~tagging.holds().any(1))
     for label in range(len(tagging.labels)):
         unread = tagging.unread(label)
         nearest = unread[free[unread]][:NEAR_MISSES].tolist()

@@ -86,7 +86,9 @@ def _from_lists(scope: Scope, search: Search) -> list[Candidate]:
     starts = range(0, len(texts), size)[: round(LISTS * scope.effort) // (2 if search.rounds else 1)]
     prompts = [category_list.prompt(scope.goal, texts[start : start + size]) for start in starts]
     lines = scope.roles.small.lines(prompts, category_list.MAX_TOKENS, scope.step("propose", "listing categories"))
-    return [_candidate(name, "list", [], 2) for one in lines for name in names.parse(one.text, cut_off=one.cut_off, limit=8)]
+    return [
+        _candidate(name, "list", [], 2) for one in lines for name in names.parse(one.text, cut_off=one.cut_off, limit=8)
+    ]
 
 
 def _from_keyphrases(scope: Scope, search: Search) -> list[Candidate]:

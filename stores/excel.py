@@ -1,13 +1,13 @@
 """A run as an Excel workbook."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
-from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.styles import Font
 
 from ..core.errors import InputError
@@ -17,6 +17,7 @@ from .exports import flat, header
 
 MAX_LINES, MAX_CELL = 1_048_575, 32_767  # Excel's own.
 LARGEST_EXACT = 10**15
+NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 CUT = " […cut: see labels.jsonl]"
 LABEL_COLUMNS = ("row", "category", "category_id", "parent", "level", "confidence", "decided_by", "passage")
 
@@ -58,21 +59,20 @@ def _sheet(book: Workbook, title: str, lines: Iterable[Iterable[object]]) -> Non
     sheet: Any = book.create_sheet(title)
     sheet.freeze_panes, sheet.sheet_format.defaultColWidth = "A2", 20
     for number, line in enumerate(lines):
-        cells = [_cell(sheet, value) for value in line]
-        for cell in cells if number == 0 else ():
-            cell.font = Font(bold=True)
-        sheet.append(cells)
+        sheet.append([_cell(sheet, value, heading=not number) for value in line])
 
 
-def _cell(sheet: Any, value: object) -> Any:
+def _cell(sheet: Any, value: object, *, heading: bool) -> Any:
     """Text is typed as text, so that none of it runs as a formula. So is a number too long for Excel to keep."""
     if isinstance(value, dict | list) or (isinstance(value, int) and abs(value) >= LARGEST_EXACT):
         value = json.dumps(value, ensure_ascii=False)
     if not isinstance(value, str):
         return value
-    text = ILLEGAL_CHARACTERS_RE.sub("\ufffd", value.encode(errors="replace").decode()).translate(
-        {0xFFFE: 0xFFFD, 0xFFFF: 0xFFFD}
-    )
-    cell = WriteOnlyCell(sheet, text if len(text) <= MAX_CELL else text[: MAX_CELL - len(CUT)] + CUT)
+    text = NOT_IN_XML.sub("\ufffd", value if len(value) <= MAX_CELL else value[: MAX_CELL - len(CUT)] + CUT)
+    if not (heading or text.startswith(("=", "#"))):  # openpyxl takes these for formulas and error values.
+        return text
+    cell = WriteOnlyCell(sheet, text)
     cell.data_type = "s"
+    if heading:
+        cell.font = Font(bold=True)
     return cell

@@ -2,13 +2,17 @@
 
 import json
 import random
+import re
 from collections import Counter
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 import yaml
 from goalsort.graph.wiring import build
+from goalsort.nodes import assign
+from goalsort.nodes.goal_check import EMPTY_TEXTS
 from world import THEMES, categories, messages, right_answers, themes_of
 
 import goalsort
@@ -152,6 +156,7 @@ def test_the_goals_own_subject_is_no_category_but_the_values_it_lists_are(local)
         ("Who is this written for?", "This is written for {}."),
         ("who is the support agent talking to", "The support agent is talking to {}."),
         ("Who is each support ticket from? Not the team.", "Each support ticket is from {}."),
+        ("Who is the CEO writing to?", "The CEO is writing to {}."),
         ("Who wrote it?", "This text is about {}."),
     ],
 )
@@ -175,6 +180,51 @@ def test_a_name_that_the_judge_accepts_of_unrelated_texts_is_not_selected(local)
         5.0 if (text[-1] in "27" if "promise" in said else f"about {text.split()[0]}." in said) else -8.0
     )
     assert {category.name for category in local.run(texts, k=10).taxonomy.categories} == set(kinds)
+
+
+def test_a_name_that_fits_a_text_that_says_nothing_is_not_selected(local):
+    reply, verdict = local.reply, local.verdict
+    local.reply, local.likelihood = (lambda question: reply(question) + " | letdown"), (lambda *_: 0.0)
+    holds = re.compile("delay|damage|disappointed").search
+    local.verdict = lambda text, said: (5.0 if holds(text) else -8.0) if "letdown" in said else verdict(text, said)
+    local.run(messages(100), k=2)
+    assert {text for text, said in local.pairs if "letdown" in said} == set(EMPTY_TEXTS)
+
+
+def test_a_kind_is_not_selected_beside_its_broader_name(local):
+    """The judge is surer of "delay" on the other delays, so the two cores do not show it."""
+    reply, verdict = local.reply, local.verdict
+    local.reply = lambda question: reply(question) + " | missed slot"
+    local.likelihood = lambda *_: 0.0
+
+    def graded(text, said):
+        if "slot" in said:
+            return 5.0 if "slot" in text else -8.0
+        if "delay" in said and "slot" in text:
+            return 5.0 if text == "missed slot" else -1.0
+        return verdict(text, said)
+
+    local.verdict = graded
+    found = {category.name for category in local.run(messages(100), k=4).taxonomy.categories}
+    assert len(found & {"delay", "missed slot"}) == 1
+
+
+def test_a_goal_that_cuts_across_subjects_is_answered_from_a_few_texts_at_once(local):
+    reply = local.reply
+    fixed = {"Sort by:": reply("Sort by:"), "Categories:": " delay, damage, billing"}
+    local.reply = lambda asked: fixed.get(asked) or ("high price" if "usual" in asked else "")
+    local.likelihood = lambda asked, _: -9.0 if "by subject" in asked else 0.0
+    assert categories(local.run(texts := messages(100))) == right_answers(texts)
+
+
+def test_a_name_that_was_often_proposed_is_tried_on_the_leftovers(local, monkeypatch):
+    """Its first tries go to the wrong texts."""
+    monkeypatch.setattr(assign, "likelihood", lambda scope, search, *_: misleading(scope, search))
+
+    def misleading(scope, search):
+        return np.array([-float("billing" in scope.corpus.texts[text]) for text in search.sample])
+
+    assert categories(local.run(texts := messages(150), max_rounds=1)) == right_answers(texts)
 
 
 def test_a_later_round_finds_what_the_first_missed(local):

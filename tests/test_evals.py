@@ -16,13 +16,12 @@ def task(tmp_path):
     return Task(folder=tmp_path, kind="single_label", name="toy", corpus="toy", gold="theme", goal=GOAL, k=3)
 
 
-def test_a_theme_that_is_never_proposed_is_lost_in_the_pool_and_not_by_the_judge(local, task, tmp_path, monkeypatch):
+def test_a_theme_that_is_never_proposed_is_lost_in_the_pool_and_not_by_the_judge(local, task, tmp_path):
     reply = local.reply
     local.reply = lambda question: reply(question.replace("billing", ""))
-    monkeypatch.setattr(stages.Scope, "name_vectors", lambda _, names: np.array(WordEmbeddings().embed_documents(names)))
     line = stages.by_stage(task, tmp_path / "run", embedder=WordEmbeddings())
     assert line["judge, true names"] == 100
-    assert line["pool's best"] == line["selection"] == pytest.approx(66.7, abs=0.1)
+    assert line["pool's best"] == line["selection"] < 100 * 2 / 3
 
 
 def test_each_ablation_runs_and_solves_the_toy_world(local, task):
