@@ -53,6 +53,7 @@ class Conversation:
     def __init__(self, drafting: Drafting, options: dict[str, Any], show: Callable[[object], None]) -> None:
         self._drafting, self._options, self._show = drafting, options, show
         self._graph: Any = None
+        self._previewed: Result | None = None
 
     @contextmanager
     def opened(self) -> Iterator[None]:
@@ -181,7 +182,7 @@ class Conversation:
         return Command(goto="listen", update={"offers": offers, "edit": None})
 
     def preview(self, talk: Talk) -> Step:
-        result = self._result()
+        result = self._previewed = self._result()
         self._show(change := _do(result, talk.get("edit") or {}, preview=True))
         return Command(goto="confirm", update={"preview": change.model_dump(), "version": _version(result)})
 
@@ -199,9 +200,9 @@ class Conversation:
             self._drafting.finish(goal, talk.get("k"))
             self._show_run()
             return Command(goto="understand" if talk.get("line") else "listen", update={"draft": None})
-        result = self._result()
-        if _version(result) != talk.get("version"):
+        if _version(latest := self._result()) != talk.get("version"):
             raise InputError("The run has changed since that preview, so nothing more was done.")
+        result, self._previewed = self._previewed or latest, None
         self._show(f"Done: {_do(result, asked, preview=False).edit}.")
         self._show(result.summary)
         return Command(goto="listen", update={"edit": None})

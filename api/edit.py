@@ -14,16 +14,19 @@ from ..stores.categories import read_categories
 from .workspace import Workspace, require_complete
 
 Edited = tuple[Sorting, str]
+Previews = list[tuple[Edit, Sorting, Edited]]  # What was asked, of which sorting, and what came of it.
 
 
-def edit(workspace: Workspace, asked: Edit, *, preview: bool = False) -> tuple[Change, Record]:
-    """What changes, and the run as it is afterwards."""
+def edit(workspace: Workspace, asked: Edit, previews: Previews, *, preview: bool = False) -> tuple[Change, Record]:
+    """What changes, and the run as it is afterwards. `previews` keeps the last, so that a yes repeats no work."""
     require_complete(workspace.folder, database := workspace.database)
     workspace.take_in_hand_edits()
     record = database.record()
     standing = [entry for entry in database.history() if not entry.undone]
     if asked.action != "undo":
-        after, said = EDITS[asked.action](workspace, record, asked)
+        known = next((edited for shown, of, edited in previews if (shown, of) == (asked, record.sorting)), None)
+        after, said = known or EDITS[asked.action](workspace, record, asked)
+        previews[:] = [(asked, record.sorting, (after, said))] if preview else []
     elif standing:
         after, said = database.before(standing[-1].number, record.sorting), f"undo: {standing[-1].edit}"
         after.head.complete = True

@@ -70,6 +70,7 @@ class Result:
         """Without a `record`, the rows are read from the folder when they are first asked for."""
         self._home, self._options = home, options
         self._held, self.summary = record, summary
+        self._previews: editing.Previews = []
 
     @property
     def _record(self) -> Record:
@@ -143,7 +144,7 @@ class Result:
         except ValidationError as error:
             raise InputError(explain(error)) from None
         with self._writing() as workspace:
-            change, record = editing.edit(workspace, asked, preview=preview)
+            change, record = editing.edit(workspace, asked, self._previews, preview=preview)
             if not preview:
                 self._refresh(record, workspace.publish(record.listing))
         return change

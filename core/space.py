@@ -1,9 +1,9 @@
 """Texts as vectors: what they mean, and which words they use."""
 
 import re
-from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cache, cached_property, reduce
 from typing import Any
 
 import numpy as np
@@ -41,12 +41,16 @@ class Space:
     corpus: Corpus
     chunk_vectors: Floats
     stored_basis: Basis | None = None
-    origin: Floats | None = None
+    whole: "tuple[Space, Ints] | None" = None  # The space that these texts are part of, and their places in it.
 
     def within(self, texts: Ints) -> "Space":
         """Some of the texts, with their features centred on what they share."""
         chunks = np.isin(self.corpus.text_of_chunk, texts)
-        return Space(self.corpus.within(texts), self.chunk_vectors[chunks], self.basis, self.features[texts].mean(0))
+        return Space(self.corpus.within(texts), self.chunk_vectors[chunks], self.basis, (self, texts))
+
+    @cached_property
+    def origin(self) -> Floats | None:
+        return self.whole and self.whole[0].features[self.whole[1]].mean(0)
 
     @cached_property
     def basis(self) -> Basis:
@@ -90,18 +94,21 @@ class Space:
 
     def mentions(self, name: str) -> Ints:
         """The chunks that hold every word of a name. An embedding can miss one short word, such as "tin"."""
-        found = [self._chunks_by_stem.get(stem, np.empty(0, int)) for stem in names.key(name).split()]
+        found = list(map(self._chunks_with, names.key(name).split()))
         return reduce(np.intersect1d, found) if found else np.empty(0, int)
 
     @cached_property
-    def _chunks_by_stem(self) -> dict[str, Ints]:
-        by_word, by_stem = defaultdict(list), defaultdict(list)
-        for number, chunk in enumerate(self.corpus.chunks()):
-            for word in set(re.findall(r"\w+", chunk.casefold())):
-                by_word[word].append(number)
-        for word, chunks in by_word.items():
-            by_stem[names.key(word)] += chunks
-        return {stem: np.unique(chunks) for stem, chunks in by_stem.items()}
+    def _chunks_with(self) -> Callable[[str], Ints]:
+        chunks = [chunk.casefold() for chunk in self.corpus.chunks()]
+
+        @cache
+        def find(stem: str) -> Ints:
+            root = stem.removesuffix("y")  # Its plural may end in "ies".
+            words = re.compile(rf"\b{re.escape(root)}\w*").findall
+            holding = (n for n, chunk in enumerate(chunks) if root in chunk and stem in map(names.key, words(chunk)))
+            return np.fromiter(holding, int)
+
+        return find
 
     def best_chunks(self, text: int, scores: Floats) -> list[tuple[int, int]]:
         """The spans of a text's highest-scoring chunks: one, and a few more as the text grows."""

@@ -17,6 +17,7 @@ NONE = -1
 STRENGTH = 10.0
 TYPICAL_SHARE = 0.7  # The surest share of a category's texts, which mark its centre.
 FOLDS = 3
+TEXTS_AT_ONCE = 2048  # Their features are copied.
 FEWEST_TO_TEST = 30
 # How much less often the judge may accept the layout's answers than the plain student's. A judge that accepts several
 # categories for each text draws poor borders itself, so it is given less say.
@@ -91,7 +92,9 @@ class Student:
 
     def __call__(self, features: Floats) -> tuple[Floats, Floats]:
         """Each text's probability for each category if it has one, and the probability that it has one."""
-        return self.chooser(features), self.gate(_with_familiarity(features, self.centres))[:, 1]
+        pieces = np.array_split(features, 1 + len(features) // TEXTS_AT_ONCE)
+        fits = np.concatenate([self.gate(_with_familiarity(piece, self.centres))[:, 1] for piece in pieces])
+        return self.chooser(features), fits
 
 
 def _balanced(classes: Ints) -> Floats:

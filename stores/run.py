@@ -1,8 +1,10 @@
 """A run's database: the truth that its files are exported from."""
 
+import gc
 import io
 import json
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from hashlib import blake2b
 from itertools import starmap
@@ -46,6 +48,18 @@ class PastEdit(BaseModel):
     at: str
     edit: str
     undone: bool
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Rows hold no cycles, and looking for some takes as long as reading them."""
+    running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if running:
+            gc.enable()
 
 
 def _entry(number: int, fields: str, text: str, key: bytes | None, stored: str | None) -> Entry:
@@ -94,13 +108,13 @@ class RunDatabase(Database):
         return Head.model_validate(self.fact("head"))
 
     def sorting(self) -> Sorting:
-        with self.transaction():
+        with self.transaction(), _collector_paused():
             stored = self.query("SELECT digest, decision FROM decisions")
             decisions = map(Decision.of, json.loads(f"[{','.join(decision for _, decision in stored)}]"))
             return Sorting(self.head(), dict(zip((key for key, _ in stored), decisions, strict=True)))
 
     def record(self) -> Record:
-        with self.transaction():
+        with self.transaction(), _collector_paused():
             rows = list(map(StoredRow._make, self.query("SELECT input, text, digest FROM rows ORDER BY row")))
             return Record(rows, self.sorting(), *self._columns())
 

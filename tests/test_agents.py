@@ -90,7 +90,7 @@ def test_it_imports_beside_a_parents_own_graph_and_prompts(tmp_path):
 @pytest.fixture
 def real_words(local):
     """The fake models, on the example file's words."""
-    themes, reply = ("late", "app", "charge", "driver", "order"), local.reply
+    themes, reply = ("late", " app", "charge", "driver", "order"), local.reply
     local.reply = lambda asked: reply(asked) or " | ".join(word for word in themes if word in asked)
     local.verdict = lambda text, predicate: 5.0 if any(w in text and w in predicate for w in themes) else -8.0
 

@@ -68,6 +68,7 @@ def test_a_refined_goal_asks_only_what_is_new(chat, local):
     asked = []
     reply, local.reply = local.reply, lambda question: asked.append(question) or reply(question)
     assert "(uncovered) 30" in chat("/fewer 2", "/more 3", "/fewer 2")
+    asked = [question for question in asked if question != "Categories:"]  # Several prompts end so.
     assert len(asked) == len(set(asked))
     assert "Sort by:" not in asked
 

@@ -53,6 +53,17 @@ def test_rename_merge_drop_and_undo_ask_no_model(local, run):
         run.edit("undo")
 
 
+def test_a_previewed_edit_is_worked_out_again_only_if_the_run_has_changed(local, run):
+    run.edit("add", name="garden", preview=True)
+    local.pairs.clear()
+    assert run.edit("add", name="garden").rows_moved == 10
+    assert not local.pairs
+    run.edit("rename", "c2", name="broken", preview=True)
+    local.load(run.path).edit("drop", "c1")
+    run.edit("rename", "c2", name="broken")
+    assert [one.name for one in run.summary.categories] == ["broken", "billing", "garden"]
+
+
 def test_a_preview_changes_nothing_and_foretells_the_edit(run):
     files = {file.name: file.read_bytes() for file in run.path.glob("*.*") if file.is_file()}
     preview = run.edit("add", name="garden", preview=True)

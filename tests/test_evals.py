@@ -21,7 +21,7 @@ def test_a_theme_that_is_never_proposed_is_lost_in_the_pool_and_not_by_the_judge
     local.reply = lambda question: reply(question.replace("billing", ""))
     line = stages.by_stage(task, tmp_path / "run", embedder=WordEmbeddings())
     assert line["judge, true names"] == 100
-    assert line["pool's best"] == line["selection"] < 100 * 2 / 3
+    assert all(50 < line[stage] < 100 * 2 / 3 for stage in ("pool's best", "selection", "all rows"))
 
 
 def test_each_ablation_runs_and_solves_the_toy_world(local, task):

@@ -55,10 +55,11 @@ def test_a_model_that_cannot_judge_is_refused_plainly(tmp_path):
         entailment.check(str(tmp_path))
 
 
-def test_batched_decoding_matches_transformers_own():
+def test_batched_decoding_matches_transformers_own(monkeypatch):
     model, tokenizer = hardware.load(transformers.AutoModelForCausalLM, SMALL_LLM, torch.float32)
     prompts = [local_chat._tokens(tokenizer, keyphrase.prompt("subject", text)) for text in MESSAGES[:3]]
-    for prompt, reply in zip(prompts, local_chat._continue(model, tokenizer, prompts, 6), strict=True):
+    monkeypatch.setattr(local_chat, "_load", lambda _: (model, tokenizer))
+    for prompt, reply in zip(prompts, local_chat._continue("in float32", prompts, 6), strict=True):
         alone = model.generate(torch.tensor([prompt], device=model.device), max_new_tokens=6, do_sample=False)
         assert reply
         assert reply == alone[0, len(prompt) :][: len(reply)].tolist()
