@@ -6,7 +6,8 @@ weights in the default judge's architecture, and made-up texts.
 
 import json
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -40,42 +41,46 @@ DEBERTA_V3_BASE: dict[str, Any] = {
 }
 
 
-def compare(model: str, texts: Sequence[str], threshold: float | None) -> dict[str, Any]:
-    """The pipeline is timed in each number format that the machine runs natively, at several batch sizes.
+def compare(model: str, texts: Sequence[str], threshold: float | None, timed: int | None = None) -> dict[str, Any]:
+    """Each side's best rate on the first `timed` texts: the pipeline's over the machine's native formats and several
+    batch sizes, and the judge's over as many tries as there are sizes.
 
-    Verdicts are compared with its float32 ones at `threshold`, or else at their median.
+    Verdicts on all the texts are compared with the pipeline's float32 ones at `threshold`, or else at their median.
     """
     chosen, pairs = hardware.detect(), [(text, FORM.format(label)) for text in texts for label in LABELS]
-    rates, exact = {}, np.empty(0)
+    sizes, first = BATCH_SIZES.get(chosen.device, BATCH_SIZES_ON_A_GPU), list(texts[:timed])
     native = {"bfloat16"} if chosen.device == "cpu" and hardware.cpu_has("avx512_bf16") else set()
+    count, rates, exact = len(first) * len(LABELS), {}, np.empty(0)
     for precision in sorted({"float32", chosen.precision, *native} - {"int8"}):
         with hardware.loading(model):
             options: Any = {"dtype": hardware.PRECISIONS[precision], "device": chosen.device}
-            classify: Any = transformers.pipeline("zero-shot-classification", model, **options)
-        for size in BATCH_SIZES.get(chosen.device, BATCH_SIZES_ON_A_GPU):
-            options = {"multi_label": True, "hypothesis_template": FORM, "batch_size": size}
-            classify(list(texts[:2]), LABELS, **options)
-            started = time.perf_counter()
-            answers = classify(list(texts), LABELS, **options)
-            rates[f"{precision}, batch {size}"] = len(pairs) / (time.perf_counter() - started)
-            if precision == "float32":
-                chances = np.array([one["scores"][one["labels"].index(label)] for one in answers for label in LABELS])
-                exact = np.log(chances + 1e-12) - np.log(1 - chances + 1e-12)
+            pipeline: Any = transformers.pipeline("zero-shot-classification", model, **options)
+        classify = partial(pipeline, candidate_labels=LABELS, multi_label=True, hypothesis_template=FORM)
+        answers = classify(list(texts) if precision == "float32" else first[:2], batch_size=sizes[1])
+        if precision == "float32":
+            chances = np.array([one["scores"][one["labels"].index(label)] for one in answers for label in LABELS])
+            exact = np.log(chances + 1e-12) - np.log(1 - chances + 1e-12)
+        for size in sizes:
+            rates[f"{precision}, batch {size}"] = count / _seconds(partial(classify, first, batch_size=size))
     judge, scores = Entailment(model), np.empty(len(pairs))
-    list(judge.score(pairs[:8]))
-    started = time.perf_counter()
     for batch, some in judge.score(pairs):
         scores[batch] = some
-    rate, best = len(pairs) / (time.perf_counter() - started), max(rates, key=rates.__getitem__)
-    cut = np.median(exact) if threshold is None else threshold
+    rate = count / min(_seconds(lambda: list(judge.score(pairs[:count]))) for _ in sizes)
+    best, cut = max(rates, key=rates.__getitem__), np.median(exact) if threshold is None else threshold
     return {
         "goalsort": rate,
         "peer": rates[best],
         "ratio": rate / rates[best],
-        "notes": f"{len(pairs)} pairs, {chosen.precision} against {best}; "
+        "notes": f"{count} pairs, {chosen.precision} against {best}; of {len(pairs)}, "
         f"{np.mean((scores > cut) == (exact > cut)):.1%} of the float32 verdicts, "
         f"correlation {np.corrcoef(scores, exact)[0, 1]:.4f}",
     }
+
+
+def _seconds(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
 
 
 def save_random_judge(folder: str, **changes: Any) -> None:

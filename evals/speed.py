@@ -23,7 +23,8 @@ from .tasks import Task
 WORK = ("judge", "embedding", "selection", "run", "scale", "apply", "interfaces", "stream")
 PAPER_CANDIDATES = 30
 TOPIC_GOAL = "Sort these by topic."
-JUDGED_TEXTS, EMBEDDED_TEXTS, FEW_TEXTS, STREAMED_ROWS = 75, 4096, 300, 1_000_000
+EMBEDDED_TEXTS, FEW_TEXTS, STREAMED_ROWS = 4096, 300, 1_000_000
+SHORT_TEXTS, LONG_TEXTS = {"checked": 250, "timed": 40}, {"checked": 40, "timed": 10}  # Each makes four pairs.
 READ = "import json, sys; texts = [json.loads(line) for line in open(sys.argv[1])]\n"
 BERTOPIC = READ + "from bertopic import BERTopic; BERTopic().fit_transform(texts)"
 
@@ -53,7 +54,7 @@ class Benchmark:
         from .judge_speed import compare
 
         yield {"work": "judge, short texts, pairs/s"} | self._short_pairs
-        long = compare(DEFAULT_ASSIGNER, self.long[: JUDGED_TEXTS // 10], LocalJudge.threshold)
+        long = compare(DEFAULT_ASSIGNER, self.long[: LONG_TEXTS["checked"]], LocalJudge.threshold, LONG_TEXTS["timed"])
         yield {"work": "judge, long texts, pairs/s"} | long
 
     def embedding(self) -> Iterator[Line]:
@@ -120,7 +121,9 @@ class Benchmark:
     def _short_pairs(self) -> Line:
         from .judge_speed import compare
 
-        return compare(DEFAULT_ASSIGNER, self.task.texts()[:JUDGED_TEXTS], LocalJudge.threshold)
+        return compare(
+            DEFAULT_ASSIGNER, self.task.texts()[: SHORT_TEXTS["checked"]], LocalJudge.threshold, SHORT_TEXTS["timed"]
+        )
 
     @cached_property
     def _tenth(self) -> Process:

@@ -1,7 +1,8 @@
 """Less work for DeBERTa-v3, the default judge's architecture.
 
 transformers projects all 512 relative positions in every layer of every call, and scores each token against all of
-them. They are constants, and a pair of 60 tokens can reach only 119.
+them. They are constants, and a pair of 60 tokens can reach only 119. With a row for each distance, the scores need no
+gathering either.
 """
 
 from typing import Any
@@ -11,39 +12,45 @@ from torch import Tensor, nn
 
 
 class CachedAttention(nn.Module):
-    """Disentangled attention with the relative positions projected once."""
+    """Disentangled attention. `positions` has a row for each distance from a query back to its key, rising."""
 
     positions_as_keys: Tensor
     positions_as_queries: Tensor
 
-    def __init__(self, original: Any, positions: Tensor) -> None:
+    def __init__(self, original: Any, positions: Tensor, dtype: torch.dtype) -> None:
         super().__init__()
         self.query, self.key, self.value = original.query_proj, original.key_proj, original.value_proj
         self.heads: int = original.num_attention_heads
-        self.span: int = original.pos_ebd_size
-        self.scale = (3 * original.attention_head_size) ** -0.5
-        self.register_buffer("positions_as_keys", self._by_head(self.key(positions[None])) * self.scale)
-        self.register_buffer("positions_as_queries", self._by_head(self.query(positions[None])) * self.scale)
+        self.scale, self.format = (3 * original.attention_head_size) ** -0.5, dtype
+        for name, states in (("keys", self.key(positions.flip(0))), ("queries", self.query(positions))):
+            self.register_buffer(f"positions_as_{name}", self._by_head(states[None] * self.scale)[0].contiguous())
 
     def _by_head(self, states: Tensor) -> Tensor:
-        return states.unflatten(-1, (self.heads, -1)).transpose(1, 2)
+        return states.to(self.format).unflatten(-1, (self.heads, -1)).transpose(1, 2)
 
-    def forward(
-        self, states: Tensor, mask: Tensor, *_: object, relative_pos: Tensor, **__: object
-    ) -> tuple[Tensor, None]:
+    def forward(self, states: Tensor, mask: Tensor, *_: object, **__: object) -> tuple[Tensor, None]:
         query, key, value = (self._by_head(project(states)) for project in (self.query, self.key, self.value))
-        length = states.shape[1]
-        low, high = max(0, self.span - length + 1), min(2 * self.span, self.span + length)
-        index = ((relative_pos + self.span).clamp(low, high - 1) - low).expand(len(states), self.heads, -1, -1)
-        bias = torch.einsum("bhtd,hpd->bhtp", query, self.positions_as_keys[0, :, low:high]).gather(-1, index)
-        bias += torch.einsum("bhtd,hpd->bhtp", key, self.positions_as_queries[0, :, low:high]).gather(-1, index.mT).mT
-        bias.masked_fill_(~mask.bool(), torch.finfo(bias.dtype).min)
-        mixed = nn.functional.scaled_dot_product_attention(query, key, value, attn_mask=bias, scale=self.scale)
-        return mixed.transpose(1, 2).flatten(2), None
+        padding = torch.where(mask[:, :, :1].bool(), 0, torch.finfo(self.format).min / 2).to(self.format)
+        bias = query.new_empty(*query.shape[:3], query.shape[2])
+        torch.add(_by_distance(query, self.positions_as_keys), padding, out=bias)
+        bias += _by_distance(key, self.positions_as_queries).mT
+        bias.flatten(0, 1).baddbmm_(query.flatten(0, 1), key.flatten(0, 1).mT, alpha=self.scale)
+        mixed = bias.softmax(-1) @ value
+        return mixed.transpose(1, 2).flatten(2).to(states.dtype), None
+
+
+def _by_distance(tokens: Tensor, positions: Tensor) -> Tensor:
+    """Token i's product with the row that lies j - i past the middle of `positions`, for every i and j."""
+    (batch, heads, length, _), middle = tokens.shape, positions.shape[1] // 2
+    near = positions[:, middle - length + 1 : middle + length].to(tokens.dtype)
+    products = tokens.transpose(0, 1).flatten(1, 2) @ near.mT
+    width = near.shape[1]  # Each token's window starts one place before the last one's.
+    strides = (length * width, batch * length * width, width - 1, 1)
+    return products.as_strided((batch, heads, length, length), strides, length - 1)
 
 
 @torch.no_grad()
-def cache_positions(model: Any) -> None:
+def cache_positions(model: Any, longest: int, dtype: torch.dtype) -> None:
     """Swap the layer in, if `model` is laid out as DeBERTa-v3. Other models are left as they are."""
     config = model.config
     if config.model_type != "deberta-v2" or not getattr(config, "share_att_key", False):
@@ -51,9 +58,11 @@ def cache_positions(model: Any) -> None:
     if not config.relative_attention or set(config.pos_att_type) != {"c2p", "p2c"}:
         return
     encoder = model.base_model.encoder
-    positions = encoder.get_rel_embedding()
+    buckets = encoder.get_rel_pos(torch.empty(longest, 1, device=model.device))[0]
+    buckets, span = torch.cat([buckets[0].flip(0), buckets[1:, 0]]), encoder.layer[0].attention.self.pos_ebd_size
+    positions = encoder.get_rel_embedding()[(buckets + span).clamp(0, 2 * span - 1)]
     for layer in encoder.layer:
-        layer.attention.self = CachedAttention(layer.attention.self, positions)
+        layer.attention.self = CachedAttention(layer.attention.self, positions, dtype)
 
 
 def finish_first_token_only(model: Any) -> None:

@@ -45,7 +45,7 @@ class Entailment:
         self.model, self.tokenizer = hardware.load(
             transformers.AutoModelForSequenceClassification, name, self.hardware.dtype
         )
-        cache_positions(self.model)
+        cache_positions(self.model, MAX_TOKENS, self.hardware.attention_dtype)
         sample = self.tokenizer(hardware.CALIBRATION_TEXT, "This text is about a delivery.", return_tensors="pt")
         hardware.speed_up(self.model.base_model, sample)
         finish_first_token_only(self.model)

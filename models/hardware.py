@@ -33,6 +33,11 @@ class Hardware:
         return PRECISIONS[self.precision]
 
     @property
+    def attention_dtype(self) -> torch.dtype:
+        """Attention has no weights to quantise, so beside int8 layers it takes the fastest float."""
+        return torch.bfloat16 if self.precision == "int8" and cpu_has("avx512_bf16") else self.dtype
+
+    @property
     def batch_tokens(self) -> int:
         """A CPU is fastest when a batch stays in its cache; an accelerator, when it is kept full."""
         return {"cpu": 384, "mps": 4096}.get(self.device, 16384)
