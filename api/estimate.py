@@ -152,7 +152,7 @@ def _proposing(job: Job, corpus: Corpus, k: int, candidates: int, effort: float)
     spec = job.settings.llm
     if not provider(spec):
         count = 2 + effort * (
-            min(len(corpus), naming.KEYPHRASES) * (1 + LATER_ROUNDS / 2) + 2.5 * k if candidates else 0
+            min(len(corpus), naming.KEYPHRASES + naming.LISTS) * (1 + LATER_ROUNDS / 2) + 2.5 * k if candidates else 0
         )
         return [Calls(spec, count, count * TOKENS_A_SMALL_PROMPT, count * 5, count)]
     wanted, rounds = in_context.wanted_a_call(k), 1 + LATER_ROUNDS if candidates else 0
@@ -218,7 +218,7 @@ def _local_seconds(job: Job, corpus: Corpus, pairs: float, calls: list[Calls]) -
     }
     speed = min(os.cpu_count() or 1, 8)
     if "llm" in local or "assigner" in local:
-        from ..models.hardware import detect
+        from ..models.hardware import cpu_has, detect
 
-        speed = {"cpu": speed * (2 if detect().precision == "bfloat16" else 1), "mps": 15}.get(detect().device, 60)
+        speed = {"cpu": speed * (2.5 if cpu_has("avx512_bf16") else 1), "mps": 15}.get(detect().device, 60)
     return sum(SECONDS_TO_LOAD[role] + work[role] / speed for role in local)

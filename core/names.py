@@ -87,11 +87,15 @@ def _well_formed(name: str) -> bool:
         and len(name) <= 60
         and not (sentence and name.split()[0] != "IT")
         and len(set(words)) == len(words)
-        and not {"is", "are", "was", "were"} & set(name.split())
         and not re.search(r"(\D+?)\1{3}|[^\w\s&/'’+.()-]", name)
         and any(character.isalpha() for character in name)
-        and words[-1] not in ("a", "an", "the", "of", "and", "or", "to", "with", "that")
+        and words[-1] not in ("a", "an", "the", "of", "and", "or", "to", "with", "is", "are", "that")
     )
+
+
+def is_a_clause(name: str) -> bool:
+    """A name such as "box was crushed" does not fit a predicate's slot."""
+    return bool({"is", "are", "was", "were"} & set(name.casefold().split()))
 
 
 def without_echo(name: str, question: str) -> str:

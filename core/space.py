@@ -1,7 +1,8 @@
 """Texts as vectors: what they mean, and which words they use."""
 
 import re
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property, reduce
 from typing import Any
@@ -18,6 +19,7 @@ from .structure import placed, smoothed
 
 CONTEXT_WEIGHT = 0.7
 LAYOUT_TEXTS = 5000  # Texts come in random order, and more of them show no further structure.
+SCANNED_STEMS = 30  # For more than these, indexing every word is quicker than looking for each.
 LEAD_BONUS = 0.05  # A text's opening usually says what it is about.
 
 
@@ -100,13 +102,14 @@ class Space:
     @cached_property
     def _chunks_with(self) -> Callable[[str], Ints]:
         chunks = [chunk.casefold() for chunk in self.corpus.chunks()]
+        index = cache(lambda: _by_stem(enumerate(chunks)))
 
         @cache
         def find(stem: str) -> Ints:
             root = stem.removesuffix("y")  # Its plural may end in "ies".
-            words = re.compile(rf"\b{re.escape(root)}\w*").findall
-            holding = (n for n, chunk in enumerate(chunks) if root in chunk and stem in map(names.key, words(chunk)))
-            return np.fromiter(holding, int)
+            likely = ((number, chunk) for number, chunk in enumerate(chunks) if root in chunk)
+            found = _by_stem(likely) if find.cache_info().currsize < SCANNED_STEMS else index()
+            return np.unique(np.array(found.get(stem, ()), dtype=int))
 
         return find
 
@@ -163,3 +166,13 @@ class Space:
         except ValueError:  # No word occurs twice.
             return None
         return vectoriser, vectoriser.get_feature_names_out(), np.asarray(counts.mean(0)).ravel()
+
+
+def _by_stem(chunks: Iterable[tuple[int, str]]) -> dict[str, list[int]]:
+    by_word, by_stem = defaultdict(list), defaultdict(list)
+    for number, chunk in chunks:
+        for word in set(re.findall(r"\w+", chunk)):
+            by_word[word].append(number)
+    for word, numbers in by_word.items():
+        by_stem[names.key(word)] += numbers
+    return by_stem

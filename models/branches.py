@@ -40,7 +40,11 @@ class Branches:
         return torch.cat([self._read(*piece.T) for piece in pieces])
 
     def logits(self, states: Tensor) -> Tensor:
-        return self._model.get_output_embeddings()(states).float()
+        """With the scale and the soft cap that some architectures apply after their head."""
+        config = vars(self._model.config.get_text_config())
+        logits = self._model.get_output_embeddings()(states).float()
+        logits *= (config.get("logit_scale") or 1) / (config.get("logits_scaling") or 1)
+        return cap * (logits / cap).tanh() if (cap := config.get("final_logit_softcapping")) else logits
 
     def _read(self, tokens: Tensor, owners: Tensor, places: Tensor) -> Tensor:
         earlier, self._owners = len(self._owners), torch.cat([self._owners, owners])

@@ -36,7 +36,7 @@ class Entailment:
         labels = check(name)
         self.generative = not labels
         if self.generative:  # T5 overflows in float16, and reads its layers' weights directly, which int8 hides.
-            dtype = torch.bfloat16 if self.hardware.precision == "bfloat16" else torch.float32
+            dtype = torch.bfloat16 if self.hardware.attention_dtype == torch.bfloat16 else torch.float32
             self.model, self.tokenizer = hardware.load(transformers.AutoModelForSeq2SeqLM, name, dtype)
             self.yes, *self.no = (self.tokenizer.encode(word)[0] for word in ("yes", "no"))
             return

@@ -6,8 +6,9 @@ float32, and the others hand half their range to the weights.
 """
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import Any
 
 import torch
@@ -56,6 +57,18 @@ class Int8Linear(nn.Module):
         return out
 
 
+@contextmanager
+def _packers() -> Iterator[ThreadPoolExecutor]:
+    """Packing takes most of the time and one core a layer. Meanwhile torch's own threads would only spin."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        with ThreadPoolExecutor(threads) as packers:
+            yield packers
+    finally:
+        torch.set_num_threads(threads)
+
+
 @torch.no_grad()
 def quantise(model: nn.Module, calibrate: Callable[[], object], float_channels: int = FLOAT_CHANNELS) -> None:
     """Convert `model` in place. `calibrate` runs it once on a fixed text, so that no user's text shapes the weights."""
@@ -66,7 +79,7 @@ def quantise(model: nn.Module, calibrate: Callable[[], object], float_channels: 
         if type(child) is nn.Linear and min(child.weight.shape) >= SMALLEST_SIDE
     ]
     scratch = torch.empty(max((getattr(parent, name).weight.numel() for parent, name in layers), default=0))
-    with ThreadPoolExecutor(torch.get_num_threads()) as packers, warnings.catch_warnings():
+    with _packers() as packers, warnings.catch_warnings():
         warnings.filterwarnings("ignore", message=".*quantiz.*")
         for parent, name in layers:
             setattr(parent, name, Int8Linear(getattr(parent, name), float_channels, packers, scratch))

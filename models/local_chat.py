@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from inspect import signature
 from itertools import accumulate
 from typing import Any
 
@@ -28,6 +29,8 @@ def _load(name: str) -> tuple[Any, Any]:
     model, tokenizer = hardware.load(transformers.AutoModelForCausalLM, name, dtype)
     if not tokenizer.chat_template:
         raise InputError(f"{name!r} has no chat template. Give --llm an instruction-tuned model.")
+    if "position_ids" not in signature(model.base_model.forward).parameters or getattr(model.config, "alibi", False):
+        raise InputError(f"{name!r} takes no position ids. Serve it with --base-url, or give --llm another model.")
     sample = [{"role": "user", "content": hardware.CALIBRATION_TEXT}]
     hardware.speed_up(model, tokenizer.apply_chat_template(sample, add_generation_prompt=True, return_tensors="pt"))
     return model, tokenizer
@@ -94,7 +97,7 @@ class LocalChat(BaseChatModel):
         return scores
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=4)
 @torch.inference_mode()
 def _opened(name: str, opening: tuple[int, ...]) -> Branches:
     """An opening that many calls share."""

@@ -41,12 +41,16 @@ def claims(scope: Scope, candidates: list[Candidate], held: list[Mark | None], m
     The `modest` predicates take only texts that have none.
     """
     tagging = tried(scope, candidates, "commit")
-    tagging.run(thorough=scope.judged_in_full)
+    if scope.judged_in_full:
+        tagging.run(thorough=True)
+    else:
+        tagging.judge_the_unsure()
+        _judge_near_misses(tagging)
+        tagging.run_audit()
     if all(np.isnan(score) for known in tagging.verdicts for score in known.values()):
         raise GoalsortError("The judge gave no usable answer about the new predicate, so nothing was changed.")
     if scope.settings.multi_label:
         return tagging.outcome()
-    _judge_near_misses(tagging)
     # The student does not overrule the judge.
     judged = np.array([bool(mark and mark.decided_by == "judge") for mark in held])
     contested = np.argwhere(

@@ -49,7 +49,8 @@ def best_cover(scope: Scope, search: Search) -> list[int]:
     alike = twins(features, cores)
     if natural < 1 and not search.plan.closed:
         alike |= _paraphrases(scope.name_vectors([one.name for one in candidates]), cores, accepts)
-        alike |= not scope.roles.strong and _kinds_of_another(scope, candidates, cores, accepts)
+        if not (scope.roles.strong or scope.roles.judge.in_bulk):
+            alike |= _kinds_of_another(scope, candidates, cores, accepts)
     pull = None
     if natural and k:  # With K free there are no places to fill, and it would only split categories.
         pull = natural * PULL * nearness(scope.space.laid_out(np.array(search.sample)), cores)
@@ -92,7 +93,8 @@ def _paraphrases(names: Floats, cores: Flags, accepts: Flags) -> Flags:
 def _kinds_of_another(scope: Scope, candidates: list[Candidate], cores: Flags, accepts: Flags) -> Flags:
     """Pairs such as "tough grader" and "grading": the second is true of the first's name, and of most of its texts."""
     inside = cores.T.astype(float) @ accepts >= MOST_OF_A_CORE * np.maximum(cores.sum(0), 3)[:, None]
-    np.fill_diagonal(inside, False)
+    own = np.array([one.source == "user" for one in candidates], dtype=bool)
+    inside &= ~np.outer(own, own) & ~np.eye(len(own), dtype=bool)
     pairs = [(candidates[kind].name, candidates[broad]) for kind, broad in np.argwhere(inside).tolist()]
     inside[inside] = scope.roles.judge(pairs, lambda *_: None) > BY_NAME_LOG_ODDS if pairs else []
     return inside | inside.T

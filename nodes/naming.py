@@ -24,7 +24,8 @@ def by_naming(scope: Scope, search: Search) -> list[Candidate]:
     chunks = [int(scope.corpus.first_chunk[candidate.origins[0]]) for candidate in singles]
     keyphrases.note(search, chunks, [[candidate.name] for candidate in singles])
     keyphrases.index(scope, search)
-    return _from_goal(search) + named + _from_lists(scope, search)
+    proposed = _from_goal(search) + named + _from_lists(scope, search)
+    return [candidate for candidate in proposed if not names.is_a_clause(candidate.name)]
 
 
 def _aspect(scope: Scope, search: Search) -> str:

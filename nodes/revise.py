@@ -22,7 +22,9 @@ def worth_revising(scope: Scope, search: Search) -> bool:
     fewest = FEWEST_MISSED * len(search.sample)
     if settings.k and search.selected:  # A new category would have to push out the smallest.
         fewest = max(fewest, _accepts(scope, search).sum(0).min() / 2)
-    return _short(scope, search) or len(_missed(search)) > fewest
+    # Weakly covered texts are worth one round. After it, only those that nothing accepts count.
+    missed = len(_missed(search)) if len(search.rounds) == 1 else np.sum(~_accepts(scope, search).any(1))
+    return _short(scope, search) or bool(missed > fewest)
 
 
 def revise(scope: Scope, search: Search) -> None:

@@ -108,12 +108,16 @@ class Tagging:
             likely: Any = np.argwhere(self.guesses > -UNSURE_LOG_ODDS / 2).tolist()
             self.ask(likely, "commit", "judging every text")
             return
+        self.judge_the_unsure()
+        self.run_audit()
+
+    def judge_the_unsure(self) -> None:
+        count = len(self.labels)
         for _ in range(UNSURE_ROUNDS):
             shares = self._shares(max(FEWEST_UNSURE, UNSURE_A_LABEL * count) * self.scope.effort / UNSURE_ROUNDS)
             unsure = [(text, label) for label in range(count) for text in self._unsure(label, shares[label])]
             self.ask(unsure, "commit", "judging the texts the student is unsure of, label by label")
             self.teach()
-        self.run_audit()
 
     def _shares(self, budget: float) -> list[int]:
         """A large label has a longer border than a small one."""

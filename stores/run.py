@@ -53,8 +53,8 @@ class PastEdit(BaseModel):
 @contextmanager
 def _collector_paused() -> Iterator[None]:
     """Rows hold no cycles, and looking for some takes as long as reading them."""
-    running = gc.isenabled()
-    gc.disable()
+    if running := gc.isenabled():
+        gc.disable()
     try:
         yield
     finally:

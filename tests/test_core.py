@@ -4,7 +4,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from goalsort.core import audit, names
+from goalsort.core import audit, names, space
 from goalsort.core.corpus import Corpus, split, without_handles
 from goalsort.core.cover import Cover
 from goalsort.core.english import mostly_english
@@ -127,3 +127,17 @@ def test_scores_count_every_row():
     assert score("aabb", ["y", "y", "x", "x"]).macro_f1 == 100
     partly = score("aabb", ["x", "x", None, None])
     assert (partly.macro_f1, partly.accuracy) == (50, 50)
+
+
+@pytest.mark.parametrize("scanned", [0, 30])
+def test_a_name_is_found_in_chunks_by_whole_words_in_either_number(monkeypatch, scanned):
+    monkeypatch.setattr(space, "SCANNED_STEMS", scanned)
+    corpus = Corpus.of(["Tin batteries", "a tiny battery", "tins", "nothing"])
+    laid = space.Space(corpus, np.eye(4))
+    found = {name: {corpus.texts[i] for i in laid.mentions(name)} for name in ("tin", "battery", "tin battery", "zinc")}
+    assert found == {
+        "tin": {"Tin batteries", "tins"},
+        "battery": {"Tin batteries", "a tiny battery"},
+        "tin battery": {"Tin batteries"},
+        "zinc": set(),
+    }
