@@ -80,15 +80,15 @@ def apply(
             for some in arrays:
                 database.put_arrays(some)
             if by_hand:
-                texts = [row.text for row in earlier.rows]
-                earlier = replace(earlier, sorting=workspace.edited_by_hand(source, earlier.sorting, texts))
+                its_texts = [row.text for row in earlier.rows]
+                earlier = replace(earlier, sorting=workspace.edited_by_hand(source, earlier.sorting, its_texts))
             _label(workspace, earlier, batch, cluster, discover=discover)
         by = batch.by or database.fact("by") or (earlier.by if earlier.by in batch.table.columns else None)
         if by != database.fact("by"):
             database.note(by=by, exported=False)
         if len(batch.table.rows) <= streaming.WHOLE_ROWS:
-            return home.result(*workspace.published(), options)
-        return home.result(None, workspace.publish(database.listing()), options)
+            return home.result(*workspace.published(), options, texts)
+        return home.result(None, workspace.publish(database.listing()), options, texts)
 
 
 def _label(workspace: Workspace, earlier: Record, batch: Batch, cluster: Cluster | None, *, discover: bool) -> None:

@@ -32,7 +32,7 @@ def discover(texts: Any, goal: str, *, out: StrPath | None = None, **options: Un
     job = Job.of(texts, goal, options)
     with kept_in(out, job.batch.models) as home, claimed(home.folder, job.batch.models) as workspace:
         start_or_resume(job, workspace)
-        return home.result(*finish(workspace), options)
+        return home.result(*finish(workspace), options, texts)
 
 
 def start_or_resume(job: Job, workspace: Workspace) -> None:

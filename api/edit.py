@@ -151,6 +151,9 @@ def _refine(workspace: Workspace, record: Record, asked: Edit) -> Edited:
     head.settings = Settings.checked(
         **head.settings.model_dump() | changes | ({"categories": []} if asked.goal else {})
     )
+    if head.settings.goal != head.taxonomy.goal:  # "None of these" was said of another question.
+        for key, decision in fresh.decisions.items():
+            fresh.decisions[key] = decision._replace(denied=tuple(c for c in decision.denied if c != EVERY_CATEGORY))
     head.taxonomy.goal, head.explored = head.settings.goal, []
     with workspace.running(fresh, proposing=True) as run:
         return searched(run, None), f"sort by “{head.settings.goal}”" + (f" into {asked.k}" if asked.k else "")

@@ -43,10 +43,14 @@ class Home:
             self.removal.detach()
         self.removal = None
 
-    def result(self, record: Record | None, summary: Summary, options: Mapping[str, Any]) -> "Result":
+    def result(
+        self, record: Record | None, summary: Summary, options: Mapping[str, Any], source: Any = None
+    ) -> "Result":
+        """`source` is the input as it was given."""
         if not summary.complete:
             self.keep()
-        return Result(self, record, summary, among(options, ModelOptions.__optional_keys__))
+        index = source.index if hasattr(source, "iloc") else None
+        return Result(self, record, summary, among(options, ModelOptions.__optional_keys__), index)
 
 
 @contextmanager
@@ -66,9 +70,11 @@ def kept_in(out: StrPath | None, models: Models) -> Iterator[Home]:
 class Result:
     """Edits change it in place, and its folder with it. It remembers the models that it was made or loaded with."""
 
-    def __init__(self, home: Home, record: Record | None, summary: Summary, options: dict[str, Any]) -> None:
+    def __init__(
+        self, home: Home, record: Record | None, summary: Summary, options: dict[str, Any], index: Any
+    ) -> None:
         """Without a `record`, the rows are read from the folder when they are first asked for."""
-        self._home, self._options = home, options
+        self._home, self._options, self._index = home, options, index
         self._held, self.summary = record, summary
         self._previews: editing.Previews = []
 
@@ -100,11 +106,18 @@ class Result:
             return database.history()
 
     def to_pandas(self) -> "pandas.DataFrame":
-        """The input's columns, then the category, its id, the status, the confidence and who decided."""
+        """The input's columns, then the category, its id, the status, the confidence and who decided.
+
+        A pandas input's index is kept, so these columns can be assigned to it.
+        """
         import pandas
 
-        header, *lines = exports.flat(self._record.listing)
-        return pandas.DataFrame(lines, columns=pandas.Index(header))
+        columns = {}
+        for name, *cells in zip(*exports.flat(self._record.listing), strict=True):
+            would_round = any(type(cell) is int and abs(cell) > 2**53 for cell in cells)
+            columns[name] = pandas.Series(cells, dtype=object if would_round else None)
+        frame = pandas.DataFrame(columns)
+        return frame if self._index is None else frame.set_axis(self._index)
 
     def to_excel(self, path: StrPath) -> None:
         """A workbook of the categories, the rows, and one line for each label, for pivot tables."""

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from ..core.errors import InputError
 from ..core.listing import Listing
 from ..core.record import Record
-from ..core.restructure import Misfit, restructure
+from ..core.restructure import Misfit, restructure, unassigned
 from ..core.settings import AUTO_EMBEDDER, DEFAULT_ASSIGNER
 from ..core.sorting import Sorting
 from ..core.summary import Summary
@@ -78,13 +78,14 @@ class Workspace:
             yield Roles(settings, models.access, embedder, cache, self.database, self.usage, proposing=True)
 
     def restructured(self, sorting: Sorting, taxonomy: Taxonomy, texts: list[str] | None = None) -> Sorting:
-        """The sorting under an edited taxonomy. Only new predicates need a model."""
+        """The sorting under an edited taxonomy. Only new predicates need the judge."""
         after, unjudged = restructure(sorting, taxonomy)
-        if unjudged:
-            from ..graph.levels import judge_new_predicates
+        if unjudged or unassigned(after):
+            from ..graph.levels import judge_new_predicates, place_again
 
             with self.running(after, proposing=False, texts=texts) as run:
                 judge_new_predicates(run, unjudged, sorting)
+                place_again(run, unassigned(after))
         return after
 
     def edited_by_hand(self, folder: RunFolder, sorting: Sorting, texts: list[str] | None = None) -> Sorting:
@@ -130,6 +131,8 @@ class Workspace:
 @contextmanager
 def claimed(folder: RunFolder, models: Models) -> Iterator[Workspace]:
     with folder.claim(), closing(RunDatabase(folder.database)) as database:
+        if not database.has_work():  # A first try failed, so the files here are not ours.
+            folder.refuse_other_files()
         yield Workspace(folder, database, models)
 
 

@@ -140,8 +140,11 @@ def undo(context: typer.Context, preview: Preview = False, as_json: AsJson = Fal
 
 
 @edits.command()
-def history(context: typer.Context) -> None:
+def history(context: typer.Context, as_json: AsJson = False) -> None:
     """List the edits so far."""
+    from pydantic import RootModel
+
     from . import terminal, views
 
-    views.show_history(terminal.loaded(context.obj, {}).history)
+    edits = terminal.loaded(context.obj, {}).history
+    terminal.show_json(RootModel(edits)) if as_json else views.show_history(edits)

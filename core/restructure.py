@@ -105,5 +105,12 @@ def _carry(sorting: Sorting, heirs: dict[str, str], carried: set[str], parents: 
             marks = [rival._replace(category=heirs[rival.category], decided_by="student")] * gone
         sorting.decisions[key] = decision._replace(
             rival=rival and rival._replace(category=heirs[rival.category]),
-            denied=tuple(heirs.get(one, one) for one in decision.denied),
+            denied=tuple(heirs.get(one, one) for one in decision.denials_beside(marks)),
         ).with_marks(marks)
+
+
+def unassigned(sorting: Sorting) -> set[bytes]:
+    """The texts that an edit left with no category, in a run where each is to have one."""
+    if not (sorting.head.settings.assign_all and sorting.taxonomy.categories):
+        return set()
+    return {key for key, one in sorting.decisions.items() if one.status == "none" and not one.denied}

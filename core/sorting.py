@@ -58,6 +58,11 @@ class Decision(NamedTuple):
     def refuses(self, category: str) -> bool:
         return category in self.denied or EVERY_CATEGORY in self.denied
 
+    def denials_beside(self, kept: Iterable[Mark]) -> tuple[str, ...]:
+        """What a move ruled out goes with the move, if its target is not among the marks that are `kept`."""
+        moved, stands = (any(mark.decided_by == "user" for mark in marks) for marks in (self.marks, kept))
+        return () if moved and not stands else self.denied
+
     @property
     def corrected(self) -> bool:
         return bool(self.denied) or any(mark.decided_by == "user" for mark in self.marks)

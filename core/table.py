@@ -16,7 +16,10 @@ MAX_ROWS = 2_000_000
 MAX_TEXT_CHARACTERS = 2_000_000
 ROWS_SEEN = 5000  # In looking for the column of texts.
 UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]")  # Thai, Japanese and Chinese
-USUAL_TEXT_COLUMNS = ("text", "message", "comment", "review", "body", "content", "feedback", "response", "tweet")
+USUAL_TEXT_COLUMNS = re.compile(
+    r"(text|message|comment|review|body|content|feedback|response|tweet|complaint|answer)s?", re.IGNORECASE
+)
+SENTENCE_WORDS = 4
 
 
 class Rows(Protocol):
@@ -87,11 +90,14 @@ def named_column(name: str, columns: list[str]) -> str:
 
 def _obvious(rows: list[Row], columns: list[str]) -> str:
     """The only column, the one called `text`, or the only one that holds sentences."""
-    usual = [column for column in columns if column.strip().casefold() in USUAL_TEXT_COLUMNS]
-    prose = [column for column in columns if _words_a_cell(rows, column) >= 4]
+    usual = [column for column in columns if USUAL_TEXT_COLUMNS.fullmatch(column.strip())]
+    words = {column: _words_a_cell(rows, column) for column in columns}
+    prose = [column for column in columns if words[column] >= SENTENCE_WORDS]
     called_text = [column for column in usual if column.strip().casefold() == "text"]
     # Beside a column with a usual name, the only wordy one may be dates or products' names.
     sure = prose if not usual or set(prose) <= set(usual) else []
+    if sum(count > max(words.values()) / 2 for count in words.values()) > 1:  # Nor is it clearly the wordiest.
+        sure = []
     for found in (columns, called_text, sure, [column for column in usual if column in prose or not prose]):
         if len(found) == 1:
             return found[0]
@@ -100,7 +106,7 @@ def _obvious(rows: list[Row], columns: list[str]) -> str:
 
 def _words_a_cell(rows: list[Row], column: str) -> float:
     counts = [
-        cell.count(" ") + 1 + len(UNSPACED.findall(cell)) // 2
+        sum(not word[0].isdigit() for word in cell.split()) + len(UNSPACED.findall(cell)) // 2
         for row in rows
         if isinstance(cell := row.get(column), str) and cell.strip()
     ]

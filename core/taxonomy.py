@@ -102,8 +102,8 @@ class Taxonomy(BaseModel):
         if wanted in everyone:
             return everyone[wanted]
         named = [one for one in everyone.values() if one.name.casefold().split() == wanted.casefold().split()]
-        if len(named) == 1:
-            return named[0]
+        if len(named) == 1 or (not named and wanted.lower() in everyone):
+            return named[0] if named else everyone[wanted.lower()]
         near = get_close_matches(wanted[:200], [one.name for one in everyone.values()], 3, 0.5)
         offered = named or [one for one in everyone.values() if one.name in near] or list(everyone.values())
         listed = ", ".join(f"{one.id} ({one.name})" for one in offered[:20]) + ", …" * (len(offered) > 20)

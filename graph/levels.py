@@ -21,6 +21,8 @@ from ..nodes.tagging import Tagging
 from .context import Run
 from .state import Branch
 
+Judged = Literal["unsure", "audit", "none"]
+
 ALL_JUDGED = 100  # A batch this small costs the judge less than an audit of each label would.
 
 
@@ -30,9 +32,7 @@ def by_students(run: Run) -> dict[bytes, Decision]:
     return run.sorting.decisions
 
 
-def label_new_texts(
-    run: Run, fresh: Set[bytes], under: Sequence[str] = (), judged: Literal["unsure", "audit", "none"] = "unsure"
-) -> None:
+def label_new_texts(run: Run, fresh: Set[bytes], under: Sequence[str] = (), judged: Judged = "unsure") -> None:
     """From the top of the tree down, or only `under` some categories. Nothing is proposed and no student is changed.
 
     `judged` is what the judge reads: the unsure texts and then an audit, only an audit, or nothing.
@@ -98,8 +98,14 @@ def _fill_children(run: Run, category: str, before: Sorting) -> None:
             newcomers.add(key)
         old = [mark for mark in before.decisions[key].marks if mark.category in unchanged]
         decisions[key] = decisions[key].with_marks(rooted(distinct([*decisions[key].marks, *old]), parents))
-    audits = [audit.model_copy() for audit in head.audits]  # They still speak for the texts that stayed.
-    label_new_texts(run, newcomers, [category, *below])
+    place_again(run, newcomers, [category, *below], "unsure")
+
+
+def place_again(run: Run, texts: Set[bytes], under: Sequence[str] = (), judged: Judged = "none") -> None:
+    """Label texts that an edit has displaced. The audits still speak for those that stayed."""
+    head = run.sorting.head
+    audits = [audit.model_copy() for audit in head.audits]
+    label_new_texts(run, texts, under, judged)
     head.audits = audits
 
 

@@ -51,6 +51,4 @@ def _clear(sorting: Sorting, surviving: set[str]) -> None:
     head.checks = [check for check in head.checks if check.category in surviving]
     for key, decision in list(sorting.decisions.items()):
         own = [mark for mark in decision.marks if mark.decided_by == "user" and mark.category in surviving]
-        # What a move ruled out goes with the move, if its target is gone.
-        lapsed = not own and any(mark.decided_by == "user" for mark in decision.marks)
-        sorting.decisions[key] = decision._replace(rival=None, denied=() if lapsed else decision.denied).with_marks(own)
+        sorting.decisions[key] = decision._replace(rival=None, denied=decision.denials_beside(own)).with_marks(own)

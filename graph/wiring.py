@@ -40,11 +40,11 @@ Opener = Callable[[RunFolder], AbstractContextManager[Run]]
 
 
 @contextmanager
-def open_run(folder: RunFolder, access: Access = Access(), cache: Path | None = None) -> Iterator[Run]:  # noqa: B008
+def open_run(folder: RunFolder) -> Iterator[Run]:
     with (
         folder.claim(),
         closing(RunDatabase(folder.database)) as database,
-        open_services(folder, database, access, cache) as services,
+        open_services(folder, database, Access()) as services,
     ):
         yield Run(services, database.sorting(), database.texts())
 

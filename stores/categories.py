@@ -1,5 +1,6 @@
 """Reading the user's own categories."""
 
+import json
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,6 +14,7 @@ from ..core.settings import explain
 from ..core.taxonomy import Candidate
 from .readers import read_rows
 from .source import read_text
+from .taxonomy_file import NULLS
 
 FIELDS = ("name", "predicate", "clarification", "example")
 
@@ -39,10 +41,13 @@ def _entries(path: Path) -> Any:
     text = read_text(path)
     if path.suffix.lower() not in (".yaml", ".yml", ".json"):
         return [line.strip() for line in text.splitlines() if line.strip()]
-    try:
-        document = yaml.load(text, yaml.BaseLoader)  # Strings only: a category called "no" or "007" stays so.
-    except yaml.YAMLError as error:
-        raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
+    kind = "JSON" if path.suffix.lower() == ".json" else "YAML"
+    try:  # Strings only: a category called "no" or "007" stays so.
+        document = (
+            json.loads(text, parse_int=str, parse_float=str) if kind == "JSON" else yaml.load(text, yaml.BaseLoader)
+        )
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid {kind}: {' '.join(str(error).split())}") from None
     return document.get("categories") if isinstance(document, dict) else document
 
 
@@ -51,7 +56,13 @@ def _category(entry: Any, number: int) -> Candidate:
         entry = {"name": entry, "predicate": entry if entry.endswith(".") and entry.count(" ") >= 2 else ""}
     if not isinstance(entry, dict):
         raise InputError(f"Category {number} must be a name, or an entry with a `name` and a `predicate`.")
-    given = {field: entry[field] for field in FIELDS if entry.get(field)}
+    if entry.get("any_of") not in (None, "", [], *NULLS):
+        raise InputError(
+            f"Category {number} is a merged one. Give it one `predicate` in place of `any_of`, or use `goalsort apply` "
+            "to label new texts with its run."
+        )
+    given = {field: entry[field] for field in FIELDS if str(entry.get(field) or "").strip()}
+    given = {field: value for field, value in given.items() if field == "name" or value not in NULLS}
     try:
         return Candidate.model_validate({"name": given.get("predicate"), **given} if "predicate" in given else given)
     except ValidationError as error:

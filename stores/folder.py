@@ -62,13 +62,15 @@ class RunFolder:
             finally:
                 lock.release()
 
+    def refuse_other_files(self) -> None:
+        if others := {entry.name for entry in self.path.iterdir()} - LITTER - {self.private.name}:
+            raise InputError(f"{self.path} holds other files ({min(others)}). Give --out a new or empty folder.")
+
     def _refuse_if_foreign(self) -> None:
         if any(place.exists() and not place.is_dir() for place in (self.path, *self.path.parents)):
             raise InputError(f"{self.path} is a file, or lies under one. Give --out a folder.")
         if self.path.exists() and not self.database.exists():
-            others = {entry.name for entry in self.path.iterdir()} - LITTER - {self.private.name}
-            if others:
-                raise InputError(f"{self.path} holds other files ({min(others)}). Give --out a new or empty folder.")
+            self.refuse_other_files()
         # A link in a folder from someone else could steer a write to any file of ours.
         if self.private.is_symlink() or any(entry.is_symlink() for entry in self.private.rglob("*")):
             raise InputError(f"{self.private} holds a symbolic link, so goalsort will not write there.")

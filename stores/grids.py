@@ -38,6 +38,10 @@ def delimited(source: Source, separators: str, header_row: int | None) -> Iterat
         return len(header) > 1, sum(len(row) == len(header) for row in rows) / max(len(rows), 1), len(header)
 
     separator = max(separators, key=lambda one: found if (found := fit(one))[0] else (False, 0, 0))
+    splits_header, unsplit, _ = fit(separator)
+    # Where its separator is the semicolon, Excel leaves commas unquoted. Under a title, though, most rows are split.
+    if ";" in separators and not splits_header and unsplit < 1 and (header_row is not None or unsplit > 0.3):
+        separator = ";"
     quoting = csv.QUOTE_NONE if separator == "\t" and _quotes_are_text(text()) else csv.QUOTE_MINIMAL
     reader = csv.reader(text(), delimiter=separator, quoting=quoting, strict=True)
     try:
@@ -92,7 +96,11 @@ def worksheet(source: Source, wanted: str | None) -> Iterator[Line]:
                 f"Say which sheet of {path} to read with --sheet: {', '.join(repr(s.title) for s in filled)}."
             )
         for sheet in chosen:
-            yield from ((number, list(map(_shown, row))) for number, row in enumerate(sheet.iter_rows(), 1))
+            last = 0  # Formatting alone can run on for a thousand rows below the table.
+            for number, row in enumerate(sheet.iter_rows(), 1):
+                if _filled(cells := list(map(_shown, row))):
+                    yield from ((blank, []) for blank in range(last + 1, number))
+                    yield (last := number), cells
     except InputError:
         raise
     except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError, OSError) as error:
@@ -140,17 +148,28 @@ def _refuse_a_doubtful_header(first: list[Line], path: Path) -> None:
     wider = [number for number, count in below if count > _filled(names)]
     widest = max((count for _, count in below), default=0)
     # Pandas leaves the first heading blank; a title fills the first cell and no more than one other.
-    titled = (str(names[0]).strip() and _filled(names) <= max(1, widest // 2)) or (_filled(names) == 1 and widest > 2)
+    margin = min(next(at for at, cell in enumerate(cells) if _filled([cell])) for _, cells in first if _filled(cells))
+    titled = (_filled([names[margin]]) and _filled(names) <= max(1, widest // 2)) or (
+        _filled(names) == 1 and widest > 2
+    )
     if titled and len(wider) > len(below) * 0.7:
         raise _title(path, next(number for number, count in below if count == widest))
     sentences = [name for name in map(str, names) if len(name.split()) > LONGEST_HEADING]
-    numbered = str(names[0]).isdecimal() and [*map(str, names)] != [
-        *map(str, range(len(names)))
-    ]  # Not pandas' 0, 1, 2.
-    if numbered or (len(names) == 1 and sentences and not sentences[0].rstrip().endswith(("?", ":"))):
+    by_pandas = [*map(str, names)] == [*map(str, range(len(names)))]
+    alone = len(names) == 1 and sentences and not sentences[0].rstrip().endswith(("?", ":"))
+    if alone or (not by_pandas and (str(names[0]).isdecimal() or _like_its_rows(names, first[1:]))):
         raise InputError(
             f"{path} may have no header. Give --header-row 0 if its first row is a text, or --header-row 1."
         )
+
+
+def _like_its_rows(names: list[Any], below: list[Line]) -> bool:
+    """A phrase, beside a number, code or date with more of the same form under it."""
+    header, *rows = ([re.sub(r"\d+", "0", str(cell)) for cell in cells] for cells in (names, *(c for _, c in below)))
+    return any(" " in name.strip() for name in header) and any(
+        "0" in name and 2 * sum(row[column : column + 1] == [name] for row in rows) > len(rows)
+        for column, name in enumerate(header)
+    )
 
 
 def _title(path: Path, line: int) -> InputError:

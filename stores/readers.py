@@ -148,7 +148,9 @@ def _listed(document: Any, path: Path) -> list[Any]:
         value for value in (document.values() if isinstance(document, dict) else [document]) if type(value) is list
     ]
     lists = [one for one in lists if one] or lists[:1]
-    if len(lists) != 1 or (isinstance(document, dict) and not all(isinstance(item, dict) for item in lists[0])):
+    # A list of strings beside a text of its own may be one row's tags.
+    one_row = isinstance(document, dict) and any(isinstance(value, str) for value in document.values())
+    if len(lists) != 1 or (one_row and not all(isinstance(item, dict) for item in lists[0])):
         raise InputError(f"{path} must hold a list of texts or of objects.")
     return lists[0]
 

@@ -16,6 +16,7 @@ HEADER = """\
 # category, or add one with a name and no id. To merge, list the predicates under `any_of` in one; delete the rest.
 """
 TEXT_FIELDS = ("id", "name", "predicate", "clarification", "example")
+NULLS = ("null", "Null", "NULL", "~")
 MOST_ENTRIES = 20_000  # An alias can repeat a list inside itself without end.
 
 
@@ -28,6 +29,10 @@ def render(taxonomy: Taxonomy) -> str:
 
     document = {"format": taxonomy.format, "goal": taxonomy.goal, "categories": list(map(entry, taxonomy.categories))}
     return HEADER + yaml.safe_dump(document, sort_keys=False, allow_unicode=True, width=120)
+
+
+def is_null(node: Any) -> bool:
+    return isinstance(node, yaml.ScalarNode) and not node.style and node.value in NULLS
 
 
 @dataclass
@@ -75,12 +80,15 @@ class EditedFile:
         bare = isinstance(node, yaml.ScalarNode)
         fields = {"name": node} if bare else self._fields(node, (*TEXT_FIELDS, "any_of", "count", "children"))
         texts = {name: self._text(fields[name]) if name in fields else "" for name in TEXT_FIELDS}
+        texts |= {name: "" for name in texts if name != "name" and name in fields and is_null(fields[name])}
         any_of = [self._text(one) for one in self._list(fields.get("any_of"))]
         if (known := self._known.get(texts["id"])) and known.any_of and texts["predicate"] != either(any_of):
             if any_of == known.any_of and texts["predicate"]:
                 raise self._at(fields["predicate"], "a merged category's predicates are edited under `any_of`.")
             if not any_of and texts["predicate"] == known.predicate:
                 raise self._at(node, "without `any_of`, this merged category needs a new `predicate`.")
+        elif any_of and texts["predicate"] not in ("", *any_of, either(any_of)):  # Only the others were listed.
+            any_of.insert(0, texts["predicate"])
         children = self._categories(fields.get("children"), depth + 1)
         category = Category(**texts, any_of=any_of, children=children)  # pyright: ignore[reportArgumentType]
         self._lines[id(category)] = node.start_mark.line + 1
@@ -99,11 +107,13 @@ class EditedFile:
         return fields
 
     def _list(self, node: Any) -> list[Any]:
-        if node is not None and node.value and not isinstance(node, yaml.SequenceNode):
+        if node is None or is_null(node):
+            return []
+        if node.value and not isinstance(node, yaml.SequenceNode):
             raise self._at(node, "expected a list, with `- ` before each entry.")
-        return node.value or [] if node else []
+        return node.value or []
 
     def _text(self, node: Any) -> str:
         if not isinstance(node, yaml.ScalarNode):
             raise self._at(node, "expected text. Put quotes around text that holds a colon or starts with a bracket.")
-        return node.value
+        return node.value.strip()

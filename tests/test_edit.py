@@ -274,3 +274,33 @@ def test_any_edits_leave_a_whole_tree_and_can_all_be_undone(local, seed, several
     for _ in result.history:
         result.edit("undo")
     assert result.labels == first
+
+
+def test_a_hand_merge_keeps_the_predicate_that_was_not_listed(local, run):
+    by_hand(run, lambda entries: entries[0].update(any_of=[entries.pop(1)["predicate"]]))
+    assert counts(local.load(run.path))["c1"] == ("delay", 70)
+
+
+def test_a_null_predicate_is_no_predicate(local, run):
+    by_hand(run, lambda entries: entries.append({"name": "garden", "predicate": None, "children": None}))
+    assert local.load(run.path).taxonomy.find("C4").predicate == "This text is about garden."
+
+
+def test_a_correction_lapses_with_what_it_was_about(run):
+    moved, ruled_out = row_of("delay"), row_of("billing")
+    run.edit("move", "damage", row=moved)
+    run.edit("move", "none", row=ruled_out)
+    run.edit("drop", "damage")
+    run.edit("refine", k=3)
+    assert [run.labels[row - 1].category for row in (moved, ruled_out)] == ["delay", None]
+    run.edit("refine", goal="Which topic is it about?")
+    assert run.labels[ruled_out - 1].category == "billing"
+
+
+@pytest.mark.parametrize("exhaustive", [False, True])
+def test_assign_all_holds_through_edits(local, exhaustive):
+    run = local.run(TEXTS, assign_all=True, exhaustive=exhaustive)
+    run.edit("rename", "delay", predicate="This text is about late.")
+    assert None not in categories(run)
+    run.edit("drop", "delay", "damage")
+    assert set(categories(run)) == {"billing"}

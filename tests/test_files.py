@@ -13,6 +13,7 @@ from goalsort.stores.categories import read_categories
 from goalsort.stores.readers import Layout, read_rows
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from world import messages, right_answers
 
 from goalsort import InputError
 
@@ -204,3 +205,69 @@ def test_labels_jsonl_gives_every_input_back_exactly(local, tmp_path_factory, ce
     local.run(cells, out=out)
     lines = (out / "labels.jsonl").read_text(encoding="utf-8").splitlines()
     assert [json.loads(line)["input"]["text"] for line in lines] == cells
+
+
+@pytest.mark.parametrize("data", ["T-0,Came two days late\nT-1,Rude driver\n", "Came late,4\nRude driver,2\nCold,1\n"])
+def test_a_first_row_like_the_others_is_not_taken_for_a_header(tmp_path, data):
+    with pytest.raises(InputError, match="--header-row 0"):
+        read(tmp_path, "a.csv", data)
+
+
+def test_one_column_may_hold_unquoted_commas(tmp_path):
+    rows = read(tmp_path, "a.csv", 'Kommentar\r\nZu spät\r\nKaputt, und nass\r\n"Gut; danke"\r\n')
+    assert [row["Kommentar"] for row in rows] == ["Zu spät", "Kaputt, und nass", "Gut; danke"]
+
+
+def test_an_objects_only_list_may_hold_strings(tmp_path):
+    assert read(tmp_path, "a.json", '{"texts": ["a", "b"]}') == [{"text": "a"}, {"text": "b"}]
+
+
+def test_a_sheets_margins_are_not_its_table(tmp_path):
+    book = openpyxl.Workbook()
+    for cell, value in {
+        "B2": "Survey",
+        "B4": "id",
+        "C4": "text",
+        "B5": "a",
+        "C5": "late",
+        "B7": "b",
+        "C7": "x",
+    }.items():
+        book.active[cell] = value
+    book.active["C2"].number_format = book.active["C900"].number_format = "0.0"
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(InputError, match="--header-row 4"):
+        read_rows(tmp_path / "a.xlsx")
+    assert [row["text"] for row in read_rows(tmp_path / "a.xlsx", Layout(header_row=4))] == ["late", "", "x"]
+
+
+@pytest.mark.parametrize("other", ["Acme Deluxe Oat Milk Carton", "Mon, 4 Jan 2027 10:00"])
+def test_a_column_of_names_or_dates_is_not_taken_for_the_texts(other):
+    with pytest.raises(InputError, match="--text"):
+        Table.of([{"a": other, "why": "came too late"}])
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("c.yaml", "- name: 🌱\n  predicate: null\n"),
+        ("c.json", json.dumps([{"name": "🌱", "predicate": None}], indent="\t")),
+        ("c.csv", "name,predicate\n🌱, \n"),
+    ],
+)
+def test_a_category_file_may_leave_a_predicate_empty(tmp_path, name, data):
+    (tmp_path / name).write_text(data, encoding="utf-8")
+    assert [(one.name, one.predicate) for one in read_categories(tmp_path / name)] == [("🌱", "")]
+
+
+def test_a_merged_category_cannot_be_a_starting_one():
+    with pytest.raises(InputError, match="merged"):
+        read_categories([{"name": "both", "predicate": "A. Or: B.", "any_of": ["A.", "B."]}])
+
+
+def test_labels_can_be_assigned_to_the_frame_they_came_from(local):
+    frame = pd.DataFrame({"text": messages(60), "id": pd.array([2**60 + 1, None] * 30)}).sample(frac=1, random_state=0)
+    result = local.run(frame)
+    for labelled in (result.to_pandas(), result.apply(frame).to_pandas()):
+        assert list(frame.assign(category=labelled["category"])["category"]) == right_answers(frame["text"])
+        assert labelled["id"][0] == 2**60 + 1

@@ -117,3 +117,14 @@ def test_a_newer_format_is_refused(local, tmp_path):
         database.execute("UPDATE facts SET value = ? WHERE name = 'format'", [json.dumps(99)])
     with pytest.raises(goalsort.InputError, match="newer goalsort"):
         goalsort.load(tmp_path)
+
+
+def test_files_put_in_a_folder_after_a_failed_first_try_are_left_alone(local, tmp_path):
+    reply, local.reply = local.reply, lambda _: 1 / 0
+    with pytest.raises(ZeroDivisionError):
+        local.run(TEXTS, out=tmp_path)
+    local.reply = reply
+    (tmp_path / "labels.csv").write_text("mine")
+    with pytest.raises(goalsort.InputError, match="holds other files"):
+        local.run(TEXTS, out=tmp_path)
+    assert (tmp_path / "labels.csv").read_text() == "mine"
