@@ -18,7 +18,7 @@ from ..nodes import cascade, in_context, naming, recurse
 from ..nodes.label_space import most_labels
 from ..nodes.plan import sample_size
 from ..nodes.propose import pool_size
-from ..nodes.scope import BRANCH_EFFORT, SMALL_CORPUS, expected_categories
+from ..nodes.scope import BRANCH_EFFORT, expected_categories, judged_in_full
 from ..nodes.tagging import SHORTLIST
 from ..prompts import proposal, tagging, verdicts
 from .job import Job, Options
@@ -129,7 +129,7 @@ def _tagging(job: Job, corpus: Corpus, effort: float) -> tuple[float, list[Calls
         requests = [tagging.request(settings.goal, batch) for batch in batches(corpus.chunks()[: 3 * len(chunks)])]
         written = sum(request.max_tokens for request in requests) / 2
         calls = [Calls(settings.llm, 4 + len(requests), sum(one.tokens for one in requests) + 40 * labels, written, 6)]
-    thorough = settings.exhaustive or texts <= SMALL_CORPUS * effort**1.5
+    thorough = judged_in_full(settings, texts, effort)
     pairs = PAIRS_A_LABEL * labels + (
         texts * (labels if settings.exhaustive else SHORTLIST) if thorough else 250 * effort
     )
@@ -172,7 +172,7 @@ def _judging(
 ) -> tuple[float, list[Calls]]:
     settings, texts = job.settings, len(corpus)
     in_bulk, sample = bool(provider(settings.assigner)), min(texts, sample)
-    if settings.exhaustive or texts <= SMALL_CORPUS * effort**1.5:
+    if judged_in_full(settings, texts, effort):
         unsure, rest, stages = 0.0, texts - sample, 1.0
     else:
         unsure = min(texts - sample, UNSURE_SHARE * effort**1.5 * cascade.unsure_budget(texts, k, in_bulk))

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from .corpus import Flags, Floats, Ints
-from .cover import core_cut
+from .cover import core_cuts
 
 LEAST_RESEMBLANCE = 0.6  # Of a typical member's likeness to the category's other members.
 
@@ -20,7 +20,7 @@ class Calibration:
     @classmethod
     def of(cls, scores: Floats, features: Floats) -> Self:
         """`scores` is the sample by the categories."""
-        cuts = np.array([core_cut(column) for column in scores.T])
+        cuts = core_cuts(scores)
         members, typical = np.zeros((len(cuts), features.shape[1])), np.full(len(cuts), -np.inf)
         for category, core in enumerate((scores > cuts).T):
             if (size := int(core.sum())) >= 3:

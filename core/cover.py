@@ -32,6 +32,11 @@ def core_cut(scores: Floats) -> float:
     return max(0.0, float(best.mean()) - CORE_DEPTH) if len(best) else 0.0
 
 
+def core_cuts(scores: Floats) -> Floats:
+    """For each column."""
+    return np.array([core_cut(column) for column in scores.T])
+
+
 def looseness(features: Floats, cores: Flags) -> Floats:
     """For each text in each core: how much less it is like that core's other texts than like its best core's, 0 to 1.
 

@@ -16,9 +16,7 @@ def notes(summary: Summary, outsiders: int) -> list[str]:
         said.append("No category was found. Reword the goal, name a stronger --llm, or start from --categories.")
     elif settings.k and found is not None and found < settings.k:
         said.append(f"{settings.k} categories were asked for, but only {found} could be told apart in these texts.")
-    # When every row is assigned, the sample's coverage is the one that says something.
-    coverage = summary.rounds[-1].coverage if settings.assign_all and summary.rounds else summary.coverage
-    if summary.categories and coverage < LOW_COVERAGE:
+    if summary.categories and (coverage := summary.fitting) < LOW_COVERAGE:
         remedy = "a higher -k or a stronger --llm" if summary.earlier_rows is None else "--discover"
         said.append(
             f"The categories fit only {coverage:.0%} of the texts. The goal may not apply to the rest; if it does, "

@@ -6,6 +6,8 @@ from pydantic import BaseModel
 from .corpus import Floats
 from .taxonomy import Candidate, Plan
 
+WORTHWHILE_COVERAGE = 0.01  # What a round has to gain.
+
 
 class Round(BaseModel):
     """`categories` is how many stood at its end. `torn` is the share of the covered texts with no one clear answer."""
@@ -61,8 +63,8 @@ class Search(BaseModel):
         return matrix
 
     def converged(self) -> bool:
-        """The last round gained under a point of coverage and left no more categories than it found."""
+        """The last round added no category, or under a point of coverage."""
         if len(self.rounds) < 2:
             return False
         before, last = self.rounds[-2:]
-        return not last.added or last.coverage - before.coverage < 0.01
+        return not last.added or last.coverage - before.coverage < WORTHWHILE_COVERAGE

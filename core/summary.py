@@ -85,3 +85,8 @@ class Summary(BaseModel):
     models: dict[str, str]
     total_usd: float | None = 0.0
     usage: Usage = Usage()
+
+    @property
+    def fitting(self) -> float:
+        """The share of the texts that a category fits. When every row is assigned, only the sample shows it."""
+        return self.rounds[-1].coverage if self.settings.assign_all and self.rounds else self.coverage

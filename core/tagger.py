@@ -12,6 +12,7 @@ from .corpus import Flags, Floats, Ints
 from .space import Space
 from .taxonomy import Candidate
 
+UNLIKE = 0.8  # A name from the tail is no nearer than this to any label.
 NEAREST_CHUNKS = 12  # Those nearest a name show how this corpus words it.
 # Before any verdict, a chunk is even odds when it is this many deviations nearer the label than most.
 PRIOR_DEVIATIONS = 2.7

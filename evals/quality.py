@@ -30,11 +30,9 @@ def measure(task: Task, result: Result, cache: Path | None) -> dict[str, object]
             "accuracy": scores.accuracy,
             "NMI": scores.nmi,
         }
-    # When every row is assigned, the sample's coverage is the one that says something.
-    coverage = summary.rounds[-1].coverage if summary.settings.assign_all else summary.coverage
     return line | {
         "K": len(summary.categories),
-        "coverage": 100 * coverage,
+        "coverage": 100 * summary.fitting,
         "agreement": summary.audit.agreement and 100 * summary.audit.agreement,
         "judge pairs": summary.verdicts,
         "seconds": round(summary.usage.seconds),

@@ -10,7 +10,7 @@ from ..api.discover import discover
 from ..api.options import ModelOptions, Models, among
 from ..api.workspace import claimed
 from ..core.corpus import Floats
-from ..core.cover import core_cut
+from ..core.cover import core_cuts
 from ..core.search import Search
 from ..core.taxonomy import Candidate
 from ..nodes.assign import ask
@@ -62,7 +62,7 @@ def _completed(scope: Scope, search: Search, chosen: list[int]) -> Floats:
 def _best_in_pool(search: Search, truth: list[str]) -> list[int]:
     """For each class, the candidate whose core matches it best."""
     scores = search.scores(list(range(len(search.pool))))
-    cores = scores > np.array([core_cut(column) for column in scores.T])
+    cores = scores > core_cuts(scores)
     members = (np.array(truth) == np.unique(truth)[:, None]).astype(float)
     matches = members @ cores / (members.sum(1, keepdims=True) + cores.sum(0))
     return linear_sum_assignment(matches, maximize=True)[1].tolist()

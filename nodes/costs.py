@@ -1,11 +1,12 @@
 """What each candidate costs in the selection, beyond the texts that it misses or shares."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
 
 from ..core.corpus import Flags, Floats
-from ..core.cover import Cover, core_cut, looseness, twins
+from ..core.cover import Cover, core_cuts, looseness, twins
 from ..core.search import Search
 from ..core.structure import nearness, tightness
 from ..core.taxonomy import Candidate
@@ -22,7 +23,8 @@ PULL = 2.0  # In texts covered, for each unit of cosine between a text and the n
 VAGUE = 0.5  # Of the pool's median tightness.
 VAGUE_IF_BROAD = 0.85
 BROAD_SHARE = 0.15
-VAGUE_COST = 1.5  # For each text of a candidate with no tightness at all.
+DIFFUSE = {"share": 1 / 3, "average categories": 3}
+NEGATED = re.compile(r"(?i)(no|not|\w+n['’]t) ")  # To an NLI judge, a broken razor is "not creamy".
 WELL_PROPOSED = 5  # Votes. What was named for several texts or groups is a real theme, however varied.
 ALIKE_NAMES = 0.65
 MOST_OF_A_CORE = 0.6
@@ -35,7 +37,7 @@ def best_cover(scope: Scope, search: Search) -> list[int]:
     active, weights, k = search.active, np.array(search.weights), scope.settings.k
     candidates, scores = [search.pool[j] for j in active], search.scores(active)
     accepts = scores > scope.roles.judge.threshold
-    cores = scores > np.array([core_cut(column) for column in scores.T])
+    cores = scores > core_cuts(scores)
     features, sizes = scope.space.features[search.sample], weights @ cores
     votes = np.array([candidate.votes for candidate in candidates])
 
@@ -43,7 +45,10 @@ def best_cover(scope: Scope, search: Search) -> list[int]:
     if not scope.roles.strong:  # A strong model names abstract kinds on purpose, and reviews what is selected.
         relative, natural = _against_the_pool(tightness(features, cores), len(weights), closed=search.plan.closed)
     broad = (weights @ (scores > 0) >= BROAD_SHARE * weights.sum()) & (natural < 1)
-    a_text = DOUBT_COST * np.array([one.doubted for one in candidates]) + VAGUE_COST * (1 - relative / VAGUE).clip(0, 1)
+    vague = relative < np.where(broad, VAGUE_IF_BROAD, VAGUE)
+    if not (scope.roles.strong or search.plan.closed):
+        vague |= _diffuse(weights @ accepts / weights.sum(), sizes / weights.sum(), scope.expected)
+        vague |= broad & np.array([bool(NEGATED.match(one.name)) for one in candidates], dtype=bool)
     loose = LOOSENESS_COST["k given" if k else "k free"] * weights @ looseness(features, cores)
     favour = VOTE_REBATE * np.log(votes) * np.minimum(weights.sum() / scope.expected, 2 * sizes)
     alike = twins(features, cores)
@@ -59,10 +64,10 @@ def best_cover(scope: Scope, search: Search) -> list[int]:
         cores,
         weights,
         scope.settings.overlap_penalty,
-        surcharges=sizes * a_text + loose - favour,
+        surcharges=DOUBT_COST * sizes * np.array([one.doubted for one in candidates]) + loose - favour,
         forced=[column for column, candidate in enumerate(candidates) if candidate.source == "user"],
         twins=alike,
-        barred=(relative < np.where(broad, VAGUE_IF_BROAD, VAGUE)) & (votes < WELL_PROPOSED),
+        barred=vague & (votes < WELL_PROPOSED),
         pull=pull,
     )
     chosen = cover.solve(k)
@@ -82,6 +87,11 @@ def _against_the_pool(tight: Floats, texts: int, *, closed: bool) -> tuple[Float
     if usual <= 0 or (closed and natural < 1):  # Texts of one tone, or from one country, need not be alike.
         return np.ones(len(tight)), 0.0
     return np.nan_to_num(tight / usual, nan=1), natural
+
+
+def _diffuse(accepted: Floats, core: Floats, expected: int) -> Flags:
+    """Half true of much of the sample, and clearly true of little: "stock market event", among business news."""
+    return (accepted > max(DIFFUSE["share"], DIFFUSE["average categories"] / expected)) & (core < accepted / 2)
 
 
 def _paraphrases(names: Floats, cores: Flags, accepts: Flags) -> Flags:

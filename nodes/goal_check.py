@@ -7,9 +7,10 @@ import numpy as np
 from ..core import names
 from ..core.corpus import Flags, Floats
 from ..core.taxonomy import Candidate, Plan
-from ..prompts import listing
 from .scope import Scope
+from .subjects import by_subject, without_mere_subjects
 
+CLOSED_LOG_ODDS = 1.5  # The judge is this sure that "French" is a language, and never that "late bus" is a reason.
 OFF_KIND_LOG_ODDS = -1.5
 FAR_FROM_USUAL = 8.5  # In log-odds, below the aspect's usual values.
 CLEARLY = 1.5  # Log-odds. Nearer zero, the judge calls "baggage" an emotion.
@@ -22,8 +23,6 @@ EMPTY_TEXTS = (
     "This is bad. I am very disappointed and would not recommend it.",
     "This is good. I am very pleased and would recommend it.",
 )
-MERE_SUBJECT = -1.5  # A name's log-likelihood under the goal, less that under "sort by subject".
-NOT_BY_SUBJECT = 3.0  # When a quarter of the names gain this much from the goal, the goal is not about subjects.
 
 
 def is_a(kind: str) -> str:
@@ -40,6 +39,11 @@ def usual_fit(scope: Scope, aspect: str, usual: list[str]) -> float | None:
     return float(np.median(telling)) if telling else None
 
 
+def kind_fit(scope: Scope, aspect: str, phrases: list[str]) -> Floats:
+    """Without the aspect's own words: "scientific language" is a language to the judge, and "scientific" is not."""
+    return scope.is_true(is_a(aspect), [names.without(phrase, names.stems(aspect)) for phrase in phrases])
+
+
 def _spells_out(name: str, aspect: str) -> bool:
     return any(word[:ROOT_LETTERS] in name.casefold() for word in names.content_words(aspect))
 
@@ -50,16 +54,17 @@ def on_goal(scope: Scope, plan: Plan, candidates: list[Candidate], pool: list[Ca
         return []
     scope.step("propose", "checking candidates against the goal")
     phrases = [candidate.name for candidate in candidates]
-    # "Scientific language" is a language to the judge, and "scientific" is not.
-    bare = [names.without(phrase, names.stems(plan.aspect)) for phrase in phrases] if plan.closed else phrases
-    fit = scope.is_true(is_a(plan.aspect), bare)
+    fit = kind_fit(scope, plan.aspect, phrases) if plan.closed else scope.is_true(is_a(plan.aspect), phrases)
     if plan.closed:
         keep = fit > OFF_KIND_LOG_ODDS
     else:
         # The judge cannot tell a reason or a topic from its name, but it can tell what is something else.
         keep = ~restates_goal(scope, plan, phrases)
-        if (usual := usual_fit(scope, plan.aspect, plan.usual)) is not None and not by_subject(scope, plan):
-            least = usual if _knows_the_kind(scope, plan, candidates + pool) else usual - FAR_FROM_USUAL
+        usual = usual_fit(scope, plan.aspect, plan.usual)
+        if usual is not None and (usual >= CLOSED_LOG_ODDS or not by_subject(scope, plan)):
+            # An aspect that is open in spite of its usual values has others here, which the judge does not know.
+            known = usual < CLOSED_LOG_ODDS and _knows_the_kind(scope, plan, candidates + pool)
+            least = usual if known else min(usual, CLOSED_LOG_ODDS) - FAR_FROM_USUAL
             keep &= (fit >= least) | np.isin([*map(names.key, phrases)], [*map(names.key, plan.usual)])
         keep &= scope.is_true("This is a brand name.", phrases) < np.maximum(fit, 0)
         keep &= ~_fits_an_empty_text(scope, plan, phrases) | (fit > CLEARLY)
@@ -74,7 +79,7 @@ def on_goal(scope: Scope, plan: Plan, candidates: list[Candidate], pool: list[Ca
             [less == name or names.key(less) not in plainer for less, name in zip(rest, phrases, strict=True)]
         )
     kept = [candidate for candidate, passed in zip(candidates, keep, strict=True) if passed]
-    return kept if plan.closed else _without_mere_subjects(scope, kept, pool)
+    return kept if plan.closed else without_mere_subjects(scope, plan, kept, pool)
 
 
 def _knows_the_kind(scope: Scope, plan: Plan, candidates: list[Candidate]) -> bool:
@@ -123,33 +128,3 @@ def restates_goal(scope: Scope, plan: Plan, phrases: list[str], synonym: float =
     restates = (alike[:, 0] >= RESTATES_ASPECT) | (one_word & np.any(alike[:, 1:] >= synonym, axis=1))
     restates |= np.array([names.only_appraises(phrase, " ".join(granted)) for phrase in phrases], dtype=bool)
     return restates & ~_listed(scope.goal, phrases)
-
-
-def _without_mere_subjects(scope: Scope, candidates: list[Candidate], pool: list[Candidate]) -> list[Candidate]:
-    """Similar texts share a subject, so the proposer offers subjects whatever was asked."""
-    if not candidates:
-        return []
-    lifts = _lifts(scope, [candidate.name for candidate in candidates + pool])
-    if np.quantile(lifts, 0.75) < NOT_BY_SUBJECT:
-        return candidates
-    return [candidate for candidate, lift in zip(candidates, lifts, strict=False) if lift > MERE_SUBJECT]
-
-
-def by_subject(scope: Scope, plan: Plan) -> bool:
-    """Whether the aspect's usual values are about as likely under "sort by subject" as under the goal."""
-    return bool(plan.usual) and float(np.median(_lifts(scope, plan.usual))) < NOT_BY_SUBJECT
-
-
-def _lifts(scope: Scope, phrases: list[str]) -> Floats:
-    # Any name that has one of these looks to be on the goal, though "hotel experience" says no more than "hotel".
-    granted = [*names.content_words(scope.goal), "experience"]
-    return as_categories(scope, [names.without(phrase, granted) for phrase in phrases])[1]
-
-
-def as_categories(scope: Scope, phrases: list[str]) -> tuple[Floats, Floats]:
-    """Each phrase's log-likelihood as a category of the goal, and how much of that it owes to the goal."""
-    items = [listing.item(phrase) for phrase in phrases]
-    asked, plain = (
-        scope.roles.small.likelihoods(listing.prompt(goal), items) for goal in (scope.goal, listing.BY_SUBJECT)
-    )
-    return asked, asked - plain

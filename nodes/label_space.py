@@ -9,6 +9,7 @@ from ..core import names
 from ..core.corpus import Floats, unit
 from ..core.search import Keyphrase, Search
 from ..core.settings import MAX_CATEGORIES
+from ..core.tagger import UNLIKE
 from ..core.taxonomy import Candidate
 from ..models.tasks import Whole
 from ..prompts import compound, label_pairs, tidying
@@ -21,7 +22,6 @@ from .siblings import add_siblings
 
 SAME = 0.86  # The cosine at which two phrases are one label.
 BORDERLINE = 0.76  # From here up to that, the proposer is asked.
-UNLIKE = 0.8  # A phrase from the tail is no nearer than this to any label.
 NEIGHBOURS = 8
 CENTRAL_CHUNKS = 3
 TEXTS_A_LABEL = 25

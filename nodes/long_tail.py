@@ -6,7 +6,7 @@ import numpy as np
 
 from ..core.errors import BudgetReached
 from ..core.progress import Progress
-from ..core.search import Round, Search
+from ..core.search import WORTHWHILE_COVERAGE, Round, Search
 from ..core.sorting import Outcome
 from .label_space import fewest_texts, room
 from .recurse import RESTATES_PARENT
@@ -117,7 +117,7 @@ def tail_is_worth_another_round(scope: Scope, search: Search) -> bool:
     if len(search.rounds) >= scope.settings.max_rounds or room(scope, search) <= 0:
         return False
     before, last = [None, *search.rounds][-2:]
-    return not (before and last) or bool(last.added) or last.coverage - before.coverage >= 0.01
+    return not (before and last) or bool(last.added) or last.coverage - before.coverage >= WORTHWHILE_COVERAGE
 
 
 def revise_labels(scope: Scope, search: Search) -> None:

@@ -8,13 +8,13 @@ import numpy as np
 from ..core import names
 from ..core.basis import FIT_TEXTS
 from ..core.search import Search
+from ..core.tagger import UNLIKE
 from ..core.taxonomy import Candidate
-from .goal_check import as_categories
 from .scope import Scope
+from .subjects import as_categories
 
 RARE_SHARE = 0.02
 BEST_TEXTS = 3
-UNLIKE = 0.8  # No nearer than this to a label, or to another word taken.
 WEIGHED = 120  # The words that the proposer is asked about.
 LIKELIHOOD_WEIGHT = 0.04  # Its log-probability as a category, against a gain in cosine. This keeps verbs out.
 LEAST_LIKELIHOOD = -15.0

@@ -10,8 +10,8 @@ from ..core.search import Search
 from ..core.taxonomy import Candidate, Source
 from ..prompts import category_list, group_name, keyphrase
 from . import keyphrases
-from .goal_check import by_subject
 from .scope import Scope
+from .subjects import by_subject
 
 KEYPHRASES = 32  # Texts named one by one in the first round; later rounds take half.
 LISTS = 8  # Likewise.

@@ -12,14 +12,14 @@ from ..core.search import Search
 from ..core.taxonomy import SLOT, Plan
 from ..models.tasks import Whole
 from ..prompts import aspect as aspect_prompt
-from ..prompts import reading, usual_values
-from .goal_check import usual_fit
+from ..prompts import keyphrase, reading, usual_values, wording
+from .goal_check import CLOSED_LOG_ODDS, OFF_KIND_LOG_ODDS, kind_fit, usual_fit
 from .scope import SMALL_CORPUS, Scope
 
 TEXTS_A_CATEGORY = 15
 SMALLEST_SAMPLE = 160
 FEWEST_OUTSIDERS = 0.035  # Up to this share, odd texts are just a corpus's own tail.
-CLOSED_LOG_ODDS = 1.5  # The judge is this sure that "French" is a language, and never that "late bus" is a reason.
+TRIAL_TEXTS = 12
 EXCLUDES = r"(\b(not|no matter|ignor\w+|regardless|irrespective|whatever|whichever|except|rather|instead)|n't)\b[^.;]*"
 # A form the user spelled out, as in: each group should be described as 'mentions <something>'.
 SPELLED_FORM = re.compile(r"""(?:^|\s)['"‘“]([^'"‘“<>]+?)<[^<>]+>([^'"’”<>]*)['"’”]""")
@@ -86,14 +86,32 @@ def _read_by_small_model(scope: Scope) -> Plan:
     goal, proposer, progress = scope.settings.goal, scope.roles.small, scope.step("plan", "reading the goal")
     (reply,) = proposer.lines([aspect_prompt.prompt(goal)], aspect_prompt.MAX_TOKENS, progress)
     aspect, ignore = aspect_prompt.parse(reply.text)
-    aspect = aspect or names.snippet(goal, 12).rstrip("?.!")
+    aspect = _qualified(aspect, goal) if aspect else names.snippet(goal, 12).rstrip("?.!")
     if not (ignore and re.search(EXCLUDES + re.escape(ignore), goal, re.I)) or ignore.casefold() in aspect.casefold():
         ignore = ""  # The model made it up.
     (reply,) = proposer.lines([usual_values.prompt(aspect)], usual_values.MAX_TOKENS, progress)
     usual = names.parse(reply.text, cut_off=reply.cut_off, limit=8)
     # "The product of this text is X" allows one answer, and a text may have several labels.
     closed = not scope.settings.multi_label and (usual_fit(scope, aspect, usual) or 0) >= CLOSED_LOG_ODDS
-    return Plan(aspect=aspect, form="", ignore=ignore, usual=usual, closed=closed)
+    return Plan(aspect=aspect, form="", ignore=ignore, usual=usual, closed=closed and _knows_the_values(scope, aspect))
+
+
+def _qualified(aspect: str, goal: str) -> str:
+    """Asked "Which corporate event is it?", the model says "event", and then thinks of birthdays."""
+    found = re.search(rf"\b(?:which|what) ([\w-]+) {re.escape(aspect)}", goal, re.IGNORECASE)
+    return f"{found[1].lower()} {aspect}" if found and names.content_words(found[1]) else aspect
+
+
+def _knows_the_values(scope: Scope, aspect: str) -> bool:
+    """Whether the judge also knows the values that these texts have. To it a wedding is an event, and a merger is not.
+
+    If it does, `propose` asks the same of the same texts, so this costs nothing.
+    """
+    texts, _ = scope.corpus.sample(TRIAL_TEXTS, scope.settings.seed)
+    prompts = [keyphrase.prompt(aspect, scope.corpus.texts[text]) for text in texts]
+    lines = scope.roles.small.lines(prompts, keyphrase.MAX_TOKENS, scope.step("plan", "trying the goal on a few texts"))
+    values = [name for line in lines for name in names.parse(line.text, cut_off=line.cut_off, limit=1)]
+    return not values or float(np.mean(kind_fit(scope, aspect, values) > OFF_KIND_LOG_ODDS)) >= 0.5
 
 
 def _form(goal: str, plan: Plan) -> str:
@@ -101,7 +119,7 @@ def _form(goal: str, plan: Plan) -> str:
     if (who := WHO.match(goal)) and not SPELLED_FORM.search(goal):  # Any text is "about" the person who wrote it.
         return f"{who['subject'][0].upper()}{who['subject'][1:]} {who['verb']} {who['rest']} {SLOT}."
     if not (spelled := SPELLED_FORM.search(goal)):
-        return f"The {plan.aspect} of this text is {SLOT}." if plan.closed else f"This text is about {SLOT}."
+        return f"The {plan.aspect} of this text is {SLOT}." if plan.closed else wording.ABOUT
     before, after = spelled.groups()
     if attribute := re.fullmatch(r"has an? (.+) of ", before):  # The same claim, in words that NLI models read better.
         return f"The {attribute[1]} of this text is {SLOT}."

@@ -1,17 +1,22 @@
 """Propose (GoalEx 3.1): add candidates to the pool, from the texts in focus."""
 
+import numpy as np
+
 from ..core import names
 from ..core.search import Search
-from ..core.taxonomy import Candidate
+from ..core.taxonomy import SLOT, Candidate, Plan
+from ..prompts import wording
 from .goal_check import on_goal
 from .in_context import in_context
 from .label_space import propose_labels
 from .naming import by_naming
 from .recurse import new_to_the_tree
 from .scope import Scope
+from .subjects import by_subject
 
 PARAPHRASE = 0.88  # The cosine at which two names are one. Opposites ("hot", "cold") stay below it.
 CANDIDATES_A_CATEGORY = 3.5
+ABOUT_LEAD = 6.5  # In log-likelihood. Up to here, nouns too can be likelier in another form: "something is plastic".
 
 
 def pool_size(categories: int) -> int:
@@ -34,10 +39,21 @@ def propose(scope: Scope, search: Search) -> None:
     if not strong:  # A strong model keeps to the goal, and reviews what is selected.
         passed = on_goal(scope, search.plan, passed, search.pool)
     search.refused += [names.key(candidate.name) for candidate in fresh if candidate not in passed]
-    for candidate in _without_paraphrases(scope, search.pool, passed)[:room]:
-        candidate.predicate = candidate.predicate or search.plan.predicate(candidate.name)
+    kept = _without_paraphrases(scope, search.pool, passed)[:room]
+    for candidate, form in zip(kept, _forms(scope, search.plan, kept), strict=True):
+        candidate.predicate = candidate.predicate or form.replace(SLOT, candidate.name, 1)
         if all(candidate.predicate != other.predicate for other in search.pool):
             search.pool.append(candidate)
+
+
+def _forms(scope: Scope, plan: Plan, candidates: list[Candidate]) -> list[str]:
+    """The sentence that each name fits. No text is "about broken"."""
+    if scope.roles.strong or plan.form != wording.ABOUT or not candidates or by_subject(scope, plan):
+        return [plan.form] * len(candidates)
+    endings = [wording.ending(candidate.name) for candidate in candidates]
+    likely = np.array([scope.roles.small.likelihoods(wording.prompt(form), endings) for form in wording.FORMS])
+    likely[0] += ABOUT_LEAD
+    return [wording.FORMS[best] for best in likely.argmax(0)]
 
 
 def _absorb(kept: Candidate, other: Candidate) -> None:

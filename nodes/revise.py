@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..core.corpus import Flags, Floats, Ints
-from ..core.cover import core_cut
+from ..core.cover import core_cuts
 from ..core.search import Search
 from .long_tail import revise_labels, tail_is_worth_another_round
 from .scope import Scope
@@ -58,7 +58,7 @@ def _accepts(scope: Scope, search: Search) -> Flags:
 def _missed(search: Search) -> Ints:
     """Sampled texts that are uncovered, or only weakly: in no core, and with no verdict clearly in their favour."""
     scores = search.scores(search.selected)
-    cuts = np.array([min(core_cut(column), CLEAR_LOG_ODDS) for column in scores.T])
+    cuts = np.minimum(core_cuts(scores), CLEAR_LOG_ODDS)
     return np.flatnonzero(~np.any(scores > cuts, axis=1))
 
 

@@ -28,6 +28,10 @@ def expected_categories(settings: Settings, texts: int) -> int:
     return min(texts, settings.k or max(EXPECTED_CATEGORIES, len(settings.categories)))
 
 
+def judged_in_full(settings: Settings, texts: int, effort: float) -> bool:
+    return settings.exhaustive or texts <= SMALL_CORPUS * effort**1.5
+
+
 @dataclass
 class Scope:
     """Below the root, `plan` is inherited, and `taken` holds the categories that are already in the tree."""
@@ -60,7 +64,7 @@ class Scope:
 
     @property
     def judged_in_full(self) -> bool:
-        return self.settings.exhaustive or len(self.corpus) <= SMALL_CORPUS * self.effort**1.5
+        return judged_in_full(self.settings, len(self.corpus), self.effort)
 
     def step(self, stage: str, message: str) -> Callable[[int, int], None]:
         """Announce a piece of work, and return the function that reports how far it has come."""

@@ -71,7 +71,7 @@ def local(monkeypatch):
             return fake.reply(messages[-1].text)
 
         def likelihoods(self, prompt, endings):
-            return [fake.likelihood(prompt[-2][1], ending) for ending in endings]
+            return [fake.likelihood(f"{prompt[-2][1]} {prompt[-1][1]}", ending) for ending in endings]
 
     class Judge(roles.LocalJudge):
         def __call__(self, pairs, progress):

@@ -13,6 +13,7 @@ import yaml
 from goalsort.graph.wiring import build
 from goalsort.nodes import assign
 from goalsort.nodes.goal_check import EMPTY_TEXTS
+from goalsort.prompts import wording
 from world import THEMES, categories, messages, right_answers, themes_of
 
 import goalsort
@@ -108,13 +109,16 @@ def test_an_uneven_split_beats_a_catch_all(local, shares):
     assert categories(local.run(texts)) == right_answers(texts)
 
 
-def test_a_clean_split_by_the_wrong_aspect_is_not_selected(local):
+@pytest.mark.parametrize(("tells", "form"), [(True, "The language of this text is {}."), (False, wording.ABOUT)])
+def test_a_clean_split_by_the_wrong_aspect_is_not_selected(local, tells, form):
     reply = local.reply
     texts = [f"{text} {'oui' if number % 2 else 'yes'}" for number, text in enumerate(messages(100))]
 
     def speak(question):
         if question == "Sort by:":
             return " language | Ignore: nothing"
+        if tells and question.startswith("Text:"):
+            return "French" if "oui" in question else "English"
         return "French, English" if "usual" in question else reply(question)
 
     def verdict(text, predicate):
@@ -125,10 +129,7 @@ def test_a_clean_split_by_the_wrong_aspect_is_not_selected(local):
 
     local.reply, local.verdict = speak, verdict
     result = local.run(texts, "which language")
-    assert {c.predicate for c in result.taxonomy.categories} == {
-        "The language of this text is French.",
-        "The language of this text is English.",
-    }
+    assert {c.predicate for c in result.taxonomy.categories} == {form.format("French"), form.format("English")}
 
 
 def test_values_that_spell_the_aspect_out_do_not_make_it_a_closed_kind(local):
@@ -137,6 +138,44 @@ def test_values_that_spell_the_aspect_out_do_not_make_it_a_closed_kind(local):
     local.reply = lambda asked: fixed.get(asked) or ("request for help" if "usual" in asked else reply(asked))
     local.verdict = lambda text, said: 5.0 if "request" in text and "request" in said else verdict(text, said)
     assert {one.name for one in local.run(messages(100), "What do they ask for?").taxonomy.categories} == set(THEMES)
+
+
+def test_an_aspect_keeps_its_qualifier_and_is_open_when_the_judge_knows_only_its_usual_values(local):
+    reply, verdict = local.reply, local.verdict
+    fixed = {"Sort by:": " event | Ignore: nothing"}
+    local.reply = lambda asked: fixed.get(asked) or ("wedding, party" if "usual" in asked else reply(asked))
+    local.verdict = lambda text, said: (
+        (4.0 if text in ("wedding", "party") else -5.0) if said == "This is a shipping event." else verdict(text, said)
+    )
+    result = local.run(messages(100), "Which shipping event is it about?")
+    assert (result.summary.plan.aspect, result.summary.plan.closed) == ("shipping event", False)
+    assert {one.name for one in result.taxonomy.categories} == set(THEMES)
+
+
+def test_a_name_gets_the_sentence_that_it_fits(local):
+    reply = local.reply
+    local.reply = lambda asked: "late, broken, fee" if "usual" in asked else reply(asked).replace("damage", "broken")
+    local.likelihood = lambda prompt, ending: (
+        -10.0 * ("by subject" in prompt or (ending == " broken." and not prompt.endswith("something is")))
+    )
+    found = {one.predicate for one in local.run(messages(100)).taxonomy.categories}
+    assert {"This text says that something is broken.", "This text is about delay."} <= found
+
+
+def test_a_name_that_is_half_true_of_most_texts_does_not_fill_a_place(local):
+    texts, reply, verdict = messages(160, (0.3, 0.3, 0.3)), local.reply, local.verdict
+    named = iter(["trouble"])
+    local.reply = lambda asked: (
+        "late, fee" if "usual" in asked else next(named, "") if "Text: hello" in asked else reply(asked)
+    )
+
+    def half_true(text):
+        return 5.0 if "hello" in text else -1.0 if "#" in text else -8.0
+
+    local.verdict = lambda text, said: half_true(text) if "trouble" in said else verdict(text, said)
+    found = {one.name for one in local.run(texts, k=9, exhaustive=True).taxonomy.categories}
+    assert "This text is about trouble." in {said for text, said in local.pairs if text in texts}
+    assert found == set(THEMES)
 
 
 def test_the_goals_own_subject_is_no_category_but_the_values_it_lists_are(local):

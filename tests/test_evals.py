@@ -27,3 +27,13 @@ def test_a_theme_that_is_never_proposed_is_lost_in_the_pool_and_not_by_the_judge
 def test_each_ablation_runs_and_solves_the_toy_world(local, task):
     line = ablations.without_each(task, embedder=WordEmbeddings())
     assert line == {"task": "toy"} | dict.fromkeys([*ablations.SETTINGS, *ablations.SWAPS], pytest.approx(100, abs=1))
+
+
+def test_the_imbalance_trial_thins_some_classes_and_still_finds_them(local, task, monkeypatch):
+    sizes, discover = [], ablations.discover
+    monkeypatch.setattr(
+        ablations, "discover", lambda texts, *a, **k: sizes.append(len(texts)) or discover(texts, *a, **k)
+    )
+    line = ablations.imbalanced(task, seed=0, embedder=WordEmbeddings())
+    assert sizes[0] == 600 and sizes[1] in (450, 510, 540)
+    assert line["imbalanced"] == pytest.approx(100, abs=1)

@@ -1,0 +1,16 @@
+"""Small model: the opening of a sentence about a text. It is not continued; names are scored as its ending."""
+
+from ..core.taxonomy import SLOT
+from .prompt import Messages
+
+ABOUT = f"This text is about {SLOT}."
+# For a noun, an adjective, a verb and a clause.
+FORMS = (ABOUT, *(f"This text says that {words} {SLOT}." for words in ("something is", "something", "the")))
+
+
+def prompt(form: str) -> Messages:
+    return [("user", "Write one short sentence."), ("assistant", form.partition(SLOT)[0].rstrip())]
+
+
+def ending(name: str) -> str:
+    return f" {name}."
