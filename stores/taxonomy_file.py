@@ -116,4 +116,4 @@ class EditedFile:
     def _text(self, node: Any) -> str:
         if not isinstance(node, yaml.ScalarNode):
             raise self._at(node, "expected text. Put quotes around text that holds a colon or starts with a bracket.")
-        return node.value.strip()
+        return node.value if node.value.strip() else ""

@@ -1,6 +1,7 @@
 """The benchmarks that take a task apart, on the toy world."""
 
 import json
+from unittest.mock import Mock
 
 import pytest
 from goalsort.evals import ablations, stages
@@ -30,10 +31,8 @@ def test_each_ablation_runs_and_solves_the_toy_world(local, task):
 
 
 def test_the_imbalance_trial_thins_some_classes_and_still_finds_them(local, task, monkeypatch):
-    sizes, discover = [], ablations.discover
-    monkeypatch.setattr(
-        ablations, "discover", lambda texts, *a, **k: sizes.append(len(texts)) or discover(texts, *a, **k)
-    )
+    monkeypatch.setattr(ablations, "discover", spy := Mock(wraps=ablations.discover))
     line = ablations.imbalanced(task, seed=0, embedder=WordEmbeddings())
-    assert sizes[0] == 600 and sizes[1] in (450, 510, 540)
+    whole, thinned = (len(call.args[0]) for call in spy.call_args_list)
+    assert whole == 600 and thinned in (450, 510, 540)
     assert line["imbalanced"] == pytest.approx(100, abs=1)
