@@ -1,0 +1,207 @@
+"""How a goal is read, and which names become its categories, on fake local models."""
+
+import re
+
+import numpy as np
+import pytest
+from goalsort.nodes import assign
+from goalsort.nodes.goal_check import EMPTY_TEXTS
+from goalsort.prompts import wording
+from world import THEMES, categories, messages, right_answers
+
+
+@pytest.mark.parametrize("shares", [(0.5, 0.5), (0.8, 0.2)])
+def test_an_uneven_split_beats_a_catch_all(local, shares):
+    reply, verdict = local.reply, local.verdict
+    local.reply = lambda question: reply(question) + " | unhappy customer"
+    local.verdict = lambda text, predicate: 5.0 if "unhappy" in predicate else verdict(text, predicate)
+    texts = messages(100, shares)
+    assert categories(local.run(texts)) == right_answers(texts)
+
+
+@pytest.mark.parametrize(("tells", "form"), [(True, "The language of this text is {}."), (False, wording.ABOUT)])
+def test_a_clean_split_by_the_wrong_aspect_is_not_selected(local, tells, form):
+    reply = local.reply
+    texts = [f"{text} {'oui' if number % 2 else 'yes'}" for number, text in enumerate(messages(100))]
+
+    def speak(question):
+        if question == "Sort by:":
+            return " language | Ignore: nothing"
+        if tells and question.startswith("Text:"):
+            return "French" if "oui" in question else "English"
+        return "French, English" if "usual" in question else reply(question)
+
+    def verdict(text, predicate):
+        if predicate == "This is a language.":
+            return 4.0 if text in ("French", "English") else -8.0
+        marks = {"French": "oui", "English": "yes"} | {theme: theme for theme in THEMES}
+        return 5.0 if any(name in predicate and mark in text for name, mark in marks.items()) else -8.0
+
+    local.reply, local.verdict = speak, verdict
+    result = local.run(texts, "which language")
+    assert {c.predicate for c in result.taxonomy.categories} == {form.format("French"), form.format("English")}
+
+
+def test_values_that_spell_the_aspect_out_do_not_make_it_a_closed_kind(local):
+    reply, verdict = local.reply, local.verdict
+    fixed = {"Sort by:": " request | Ignore: nothing"}
+    local.reply = lambda asked: fixed.get(asked) or ("request for help" if "usual" in asked else reply(asked))
+    local.verdict = lambda text, said: 5.0 if "request" in text and "request" in said else verdict(text, said)
+    assert {one.name for one in local.run(messages(100), "What do they ask for?").taxonomy.categories} == set(THEMES)
+
+
+def test_an_aspect_keeps_its_qualifier_and_is_open_when_the_judge_knows_only_its_usual_values(local):
+    reply, verdict = local.reply, local.verdict
+    fixed = {"Sort by:": " event | Ignore: nothing"}
+    local.reply = lambda asked: fixed.get(asked) or ("wedding, party" if "usual" in asked else reply(asked))
+    local.verdict = lambda text, said: (
+        (4.0 if text in ("wedding", "party") else -5.0) if said == "This is a shipping event." else verdict(text, said)
+    )
+    result = local.run(messages(100), "Which shipping event is it about?")
+    assert (result.summary.plan.aspect, result.summary.plan.closed) == ("shipping event", False)
+    assert {one.name for one in result.taxonomy.categories} == set(THEMES)
+
+
+def test_a_name_gets_the_sentence_that_it_fits(local):
+    reply = local.reply
+    local.reply = lambda asked: "late, broken, fee" if "usual" in asked else reply(asked).replace("damage", "broken")
+    local.likelihood = lambda prompt, ending: (
+        -10.0 * ("by subject" in prompt or (ending == " broken." and not prompt.endswith("something is")))
+    )
+    found = {one.predicate for one in local.run(messages(100)).taxonomy.categories}
+    assert {"This text says that something is broken.", "This text is about delay."} <= found
+
+
+def test_a_name_that_is_half_true_of_most_texts_does_not_fill_a_place(local):
+    texts, reply, verdict = messages(160, (0.3, 0.3, 0.3)), local.reply, local.verdict
+    named = iter(["trouble"])
+    local.reply = lambda asked: (
+        "late, fee" if "usual" in asked else next(named, "") if "Text: hello" in asked else reply(asked)
+    )
+
+    def half_true(text):
+        return 5.0 if "hello" in text else -1.0 if "#" in text else -8.0
+
+    local.verdict = lambda text, said: half_true(text) if "trouble" in said else verdict(text, said)
+    found = {one.name for one in local.run(texts, k=9, exhaustive=True).taxonomy.categories}
+    assert "This text is about trouble." in {said for text, said in local.pairs if text in texts}
+    assert found == set(THEMES)
+
+
+def test_the_goals_own_subject_is_no_category_but_the_values_it_lists_are(local):
+    reply, verdict = local.reply, local.verdict
+    local.reply = lambda question: reply(question) + " | parcel"
+    local.verdict = lambda text, predicate: verdict(text, "delay damage" if "parcel" in predicate else predicate)
+    found = local.run(messages(100), "What went wrong with the parcels?", k=2).taxonomy.categories
+    assert "parcel" not in {category.name for category in found}
+    found = local.run(messages(100), "Is it delay, damage or billing?", k=3).taxonomy.categories
+    assert {category.name for category in found} == set(THEMES)
+
+
+@pytest.mark.parametrize(
+    ("goal", "form"),
+    [
+        ("Who was the guest with?", "The guest was with {}."),
+        ("Who is this written for?", "This is written for {}."),
+        ("who is the support agent talking to", "The support agent is talking to {}."),
+        ("Who is each support ticket from? Not the team.", "Each support ticket is from {}."),
+        ("Who is the CEO writing to?", "The CEO is writing to {}."),
+        ("Who wrote it?", "This text is about {}."),
+    ],
+)
+def test_a_question_about_people_gives_the_predicates_their_form(local, goal, form):
+    assert local.run(messages(30), goal).taxonomy.categories[0].predicate == form.format("delay")
+
+
+def test_a_name_that_the_judge_accepts_of_unrelated_texts_is_not_selected(local):
+    """K has room for it, and it lies inside no other."""
+    kinds = [f"kind{letter}" for letter in "abcdefghi"]
+    texts = [f"{kind} {kind}x {kind}y #{number}" for number, kind in enumerate(kinds * 14)]
+    reply = local.reply
+
+    def name(question):
+        if question == "Sort by:":
+            return reply(question)
+        return "broken promise" if "usual" in question else next((kind for kind in kinds if kind in question), "")
+
+    local.reply, local.likelihood = name, lambda *_: 0.0
+    local.verdict = lambda text, said: (
+        5.0 if (text[-1] in "27" if "promise" in said else f"about {text.split()[0]}." in said) else -8.0
+    )
+    assert {category.name for category in local.run(texts, k=10).taxonomy.categories} == set(kinds)
+
+
+def test_a_name_that_fits_a_text_that_says_nothing_is_not_selected(local):
+    reply, verdict = local.reply, local.verdict
+    local.reply, local.likelihood = (lambda question: reply(question) + " | letdown"), (lambda *_: 0.0)
+    holds = re.compile("delay|damage|disappointed").search
+    local.verdict = lambda text, said: (5.0 if holds(text) else -8.0) if "letdown" in said else verdict(text, said)
+    local.run(messages(100), k=2)
+    assert {text for text, said in local.pairs if "letdown" in said} == set(EMPTY_TEXTS)
+
+
+def test_a_kind_is_not_selected_beside_its_broader_name(local):
+    """The judge is surer of "delay" on the other delays, so the two cores do not show it."""
+    reply, verdict = local.reply, local.verdict
+    local.reply = lambda question: reply(question) + " | missed slot"
+    local.likelihood = lambda *_: 0.0
+
+    def graded(text, said):
+        if "slot" in said:
+            return 5.0 if "slot" in text else -8.0
+        if "delay" in said and "slot" in text:
+            return 5.0 if text == "missed slot" else -1.0
+        return verdict(text, said)
+
+    local.verdict = graded
+    found = {category.name for category in local.run(messages(100), k=4).taxonomy.categories}
+    assert len(found & {"delay", "missed slot"}) == 1
+
+
+def test_a_goal_that_cuts_across_subjects_is_answered_from_a_few_texts_at_once(local):
+    reply = local.reply
+    fixed = {"Sort by:": reply("Sort by:"), "Categories:": " delay, damage, billing"}
+    local.reply = lambda asked: fixed.get(asked) or ("high price" if "usual" in asked else "")
+    local.likelihood = lambda asked, _: -9.0 if "by subject" in asked else 0.0
+    assert categories(local.run(texts := messages(100))) == right_answers(texts)
+
+
+def test_a_name_that_was_often_proposed_is_tried_on_the_leftovers(local, monkeypatch):
+    """Its first tries go to the wrong texts."""
+    monkeypatch.setattr(assign, "likelihood", lambda scope, search, *_: misleading(scope, search))
+
+    def misleading(scope, search):
+        return np.array([-float("billing" in scope.corpus.texts[text]) for text in search.sample])
+
+    assert categories(local.run(texts := messages(150), max_rounds=1)) == right_answers(texts)
+
+
+def test_a_later_round_finds_what_the_first_missed(local):
+    reply, selected = local.reply, []
+    local.reply = lambda question: reply(question) if selected else reply(question).replace("billing", "")
+    texts = messages(150)
+    result = local.run(texts, progress=lambda step: step.stage == "select" and selected.append(step))
+    assert [round.coverage for round in result.summary.rounds] == [0.8, 1.0]
+    assert result.summary.rounds[1].added == ["billing"]
+    assert categories(result) == right_answers(texts)
+
+
+@pytest.mark.parametrize("junk", ["", "I'm sorry, but as an AI I cannot", "delay delay delay delay", "other", "!!!"])
+def test_a_useless_reply_never_becomes_a_category(local, junk):
+    local.reply, local.verdict = (lambda _: junk), (lambda *_: 5.0)
+    result = local.run(messages(30))
+    assert result.taxonomy.categories == []
+    assert {row.status for row in result.labels} == {"none"}
+    assert "No category" in result.summary.notes[0]
+
+
+def test_a_name_is_checked_without_the_word_that_the_goal_rules_out(local):
+    reply, verdict = local.reply, local.verdict
+    local.reply = lambda asked: (
+        " fault | Ignore: product" if asked == "Sort by:" else reply(asked).replace("damage", "product damage")
+    )
+    local.verdict = lambda text, predicate: (
+        5.0 if predicate == "This is a product." and "product" in text else verdict(text, predicate)
+    )
+    result = local.run(messages(200), "What went wrong? Not which product.")
+    assert {one.name for one in result.summary.categories} == {"delay", "product damage", "billing"}
