@@ -10,10 +10,10 @@ from typing import Annotated, Any, Unpack
 
 from pydantic import BaseModel, Field
 
+from ..api.allowance import Allowance
 from ..api.explain import Contents, Explanation
 from ..api.options import ModelOptions, Models, check_names
 from ..api.result import Result, opened
-from ..api.workspace import spent_on
 from ..core.change import Action, Change
 from ..core.errors import InputError
 from ..core.progress import Progress
@@ -99,7 +99,7 @@ class Toolkit:
         if not self.root.is_dir():
             raise InputError(f"The root {root} is not a folder.")
         self.listener = threading.local()  # Its `progress`, if set, hears this thread's work.
-        self._models, self._spent = threading.Lock(), 0.0
+        self._allowance = Allowance(self._options.get("max_cost"))
         self._opened: tuple[object, Result] | None = None
 
     def discover(
@@ -210,25 +210,12 @@ class Toolkit:
 
     @contextmanager
     def _working(self, folder: Path | None, *, needs_models: bool = True) -> Iterator[dict[str, Any]]:
-        """The options for one call. Calls that use models take turns; one that does not may spend nothing."""
+        """The options for one call, during its turn."""
         progress: Callable[[Progress], None] = (
             getattr(self.listener, "progress", None) or self._options.get("progress") or (lambda _: None)
         )
-        options, cap = self._options | {"progress": progress}, self._options.get("max_cost")
-        if not needs_models:
-            yield options | ({} if cap is None else {"max_cost": 0.0})
-            return
-        while not self._models.acquire(timeout=0.2):
-            progress(Progress(stage="wait", message="waiting for another job"))
-        before = 0.0
-        try:
-            before = spent_on(folder) if folder else 0.0
-            yield options | ({} if cap is None else {"max_cost": before + max(0.0, cap - self._spent)})
-        finally:
-            try:
-                self._spent += spent_on(folder) - before if folder else 0.0
-            finally:
-                self._models.release()
+        with self._allowance.turn(folder, progress, needs_models=needs_models) as cap:
+            yield self._options | {"progress": progress} | ({} if cap is None else {"max_cost": cap})
 
     def _inside(self, given: str) -> Path:
         """A path under the root. Links are followed first, also those inside a folder."""
