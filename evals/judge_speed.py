@@ -15,7 +15,7 @@ import numpy as np
 import transformers
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
-from ..models import hardware
+from ..models import hardware, loading
 from ..models.entailment import Entailment
 
 FORM = "This text is about {}."
@@ -52,7 +52,7 @@ def compare(model: str, texts: Sequence[str], threshold: float | None, timed: in
     native = {"bfloat16"} if chosen.device == "cpu" and hardware.cpu_has("avx512_bf16") else set()
     count, rates, exact = len(first) * len(LABELS), {}, np.empty(0)
     for precision in sorted({"float32", chosen.precision, *native} - {"int8"}):
-        with hardware.loading(model):
+        with loading.plain_failures(model):
             options: Any = {"dtype": hardware.PRECISIONS[precision], "device": chosen.device}
             pipeline: Any = transformers.pipeline("zero-shot-classification", model, **options)
         classify = partial(pipeline, candidate_labels=LABELS, multi_label=True, hypothesis_template=FORM)
@@ -91,7 +91,7 @@ def save_random_judge(folder: str, **changes: Any) -> None:
     tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
     tokenizer.post_processor = processors.BertProcessing(("[SEP]", 2), ("[CLS]", 1))
     transformers.set_seed(0)
-    with hardware.loading(folder):
+    with loading.plain_failures(folder):
         transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer, **special).save_pretrained(folder)
         config = transformers.DebertaV2Config(**DEBERTA_V3_BASE | changes)
         transformers.DebertaV2ForSequenceClassification(config).save_pretrained(folder)

@@ -8,7 +8,7 @@ import torch
 import transformers
 
 from ..core.errors import InputError
-from . import hardware
+from . import hardware, loading
 from .batches import in_batches
 from .deberta import cache_positions, finish_first_token_only
 
@@ -18,7 +18,7 @@ T5_QUESTION = 'Does the text above support the statement "{}" Answer yes or no.'
 
 def check(name: str) -> dict[str, int]:
     """An NLI model's labels, or none for flan-t5. Refuses any other model, without fetching its weights."""
-    with hardware.loading(name):
+    with loading.plain_failures(name):
         config = transformers.AutoConfig.from_pretrained(name)
     if config.model_type in ("t5", "mt5"):
         return {}
@@ -37,17 +37,17 @@ class Entailment:
         self.generative = not labels
         if self.generative:  # T5 overflows in float16, and reads its layers' weights directly, which int8 hides.
             dtype = torch.bfloat16 if self.hardware.attention_dtype == torch.bfloat16 else torch.float32
-            self.model, self.tokenizer = hardware.load(transformers.AutoModelForSeq2SeqLM, name, dtype)
+            self.model, self.tokenizer = loading.load(transformers.AutoModelForSeq2SeqLM, name, dtype)
             self.yes, *self.no = (self.tokenizer.encode(word)[0] for word in ("yes", "no"))
             return
         self.yes = labels.pop("entailment")
         self.no = list(labels.values())
-        self.model, self.tokenizer = hardware.load(
+        self.model, self.tokenizer = loading.load(
             transformers.AutoModelForSequenceClassification, name, self.hardware.dtype
         )
         cache_positions(self.model, MAX_TOKENS, self.hardware.attention_dtype)
-        sample = self.tokenizer(hardware.CALIBRATION_TEXT, "This text is about a delivery.", return_tensors="pt")
-        hardware.speed_up(self.model.base_model, sample)
+        sample = self.tokenizer(loading.CALIBRATION_TEXT, "This text is about a delivery.", return_tensors="pt")
+        loading.speed_up(self.model.base_model, sample)
         finish_first_token_only(self.model)
 
     def score(self, pairs: Sequence[tuple[str, str]]) -> Iterator[tuple[list[int], list[float]]]:

@@ -1,24 +1,15 @@
-"""Where local models run and in which number format, and loading them there."""
+"""Where local models run and in which number format."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
 
 import torch
-import transformers
 
 from ..core.errors import InputError
-from .int8 import quantise
 
 PRECISIONS = {"float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torch.float16, "int8": torch.float32}
 LARGEST_REUSED_BYTES = 31 << 20
-CALIBRATION_TEXT = (
-    "The parcel came on Tuesday, two days late, and nobody answered my emails! Prices rose 3.5% in March as the "
-    "council debated a new bridge.\n¿Dónde está la estación? She loves old songs and her dog. Can you help?"
-)
 
 
 @dataclass(frozen=True)
@@ -75,31 +66,3 @@ def cpu_has(instructions: str) -> bool:
     limit = os.environ.get("ONEDNN_MAX_CPU_ISA", "ALL").upper()
     allowed = ("ALL", "DEFAULT", "AMX", *["BF16"] * ("amx" not in instructions))
     return bool(torch.cpu.get_capabilities().get(instructions)) and any(word in limit for word in allowed)
-
-
-@contextmanager
-def loading(name: str) -> Iterator[None]:
-    """Load from the hub or a folder inside this, to get a plain message when that fails."""
-    transformers.logging.set_verbosity_error()
-    transformers.logging.set_tqdm_hook(lambda make, args, options: make(*args, **{**options, "disable": True}))
-    try:
-        yield
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"Could not load the model {name!r}. Give a Hugging Face model id or a model folder; the first use of an "
-            f"id needs the network. ({str(error).strip().splitlines()[0]})"
-        ) from error
-
-
-def load(auto_class: Any, name: str, dtype: torch.dtype | str) -> tuple[Any, Any]:
-    """A model, ready for inference on this machine's device, and its tokenizer."""
-    with loading(name):
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name)
-        model = auto_class.from_pretrained(name, dtype=dtype)
-    return model.to(detect().device).eval().requires_grad_(False), tokenizer
-
-
-def speed_up(model: Any, sample: Any) -> None:
-    """Quantise where that is this machine's fastest format. `sample` is a tokenised `CALIBRATION_TEXT`."""
-    if detect().precision == "int8":
-        quantise(model, lambda: model(**sample))

@@ -13,7 +13,7 @@ from langchain_core.messages import AIMessage, BaseMessage, convert_to_openai_me
 from langchain_core.outputs import ChatGeneration, ChatResult
 
 from ..core.errors import InputError
-from . import hardware
+from . import hardware, loading
 from .batches import in_batches
 from .branches import OPENING, Branches
 
@@ -26,13 +26,13 @@ def _load(name: str) -> tuple[Any, Any]:
     chosen = hardware.detect()
     # Read as stored, the weights stay mapped from disk and are converted a layer at a time.
     dtype = "auto" if chosen.precision == "int8" else chosen.dtype
-    model, tokenizer = hardware.load(transformers.AutoModelForCausalLM, name, dtype)
+    model, tokenizer = loading.load(transformers.AutoModelForCausalLM, name, dtype)
     if not tokenizer.chat_template:
         raise InputError(f"{name!r} has no chat template. Give --llm an instruction-tuned model.")
     if "position_ids" not in signature(model.base_model.forward).parameters or getattr(model.config, "alibi", False):
         raise InputError(f"{name!r} takes no position ids. Serve it with --base-url, or give --llm another model.")
-    sample = [{"role": "user", "content": hardware.CALIBRATION_TEXT}]
-    hardware.speed_up(model, tokenizer.apply_chat_template(sample, add_generation_prompt=True, return_tensors="pt"))
+    sample = [{"role": "user", "content": loading.CALIBRATION_TEXT}]
+    loading.speed_up(model, tokenizer.apply_chat_template(sample, add_generation_prompt=True, return_tensors="pt"))
     return model, tokenizer
 
 

@@ -5,13 +5,13 @@ from pathlib import Path
 
 from transformers.utils.hub import cached_file
 
-from . import hardware
+from . import hardware, loading
 
 
 @cache
 def fingerprint(name: str) -> str:
     """The model's name, revision and number format. A folder's revision is its files' sizes and times."""
-    with hardware.loading(name):
+    with loading.plain_failures(name):
         folder = Path(cached_file(name, "config.json") or name).parent
     revision: object = folder.name
     if Path(name).is_dir():

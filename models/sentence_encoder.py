@@ -8,7 +8,7 @@ import torch
 from sentence_transformers import SentenceTransformer
 
 from ..core.corpus import Floats
-from . import hardware
+from . import hardware, loading
 from .batches import in_batches
 from .int8 import quantise
 
@@ -19,10 +19,10 @@ NARROWER = 4  # An embedder's layers are smaller than a judge's, so this many ti
 @cache
 def _load(name: str) -> Any:
     chosen = hardware.detect()
-    with hardware.loading(name):
+    with loading.plain_failures(name):
         model = SentenceTransformer(name, device=chosen.device, model_kwargs={"dtype": chosen.dtype})
     if chosen.precision == "int8":
-        quantise(model, lambda: model.encode([hardware.CALIBRATION_TEXT], show_progress_bar=False), FLOAT_CHANNELS)
+        quantise(model, lambda: model.encode([loading.CALIBRATION_TEXT], show_progress_bar=False), FLOAT_CHANNELS)
     return model.eval()
 
 
