@@ -13,8 +13,9 @@ install: .venv/.installed
 demo: install
 	$(BIN)/goalsort run examples/synthetic_messages.csv --goal "Why is the customer unhappy?" --out runs/demo
 
+# A thread each: torch's threads spin while they wait, which stalls the other worker.
 test: install
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal
 
 lint: install
 	$(BIN)/ruff check .
