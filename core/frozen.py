@@ -11,6 +11,7 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from .basis import shifted
+from .calibration import bars
 from .corpus import Floats, unit
 from .sorting import FrozenStudent
 from .space import Space
@@ -33,16 +34,20 @@ def _speaking_for(
 
 def choose(
     students: Sequence[FrozenStudent], arrays: Arrays, predicates: Sequence[str], space: Space, *, assign_all: bool
-) -> tuple[Floats, Floats]:
-    """Each text's chance of each predicate if it has one, and the chance that it has one. Later additions overrule."""
+) -> tuple[Floats, Floats, Floats]:
+    """Each text's chance of each predicate if it has one, the chance that it has one, and the score that it needs from
+    the judge for each. Later additions overrule."""
     chances = np.zeros((len(space.corpus), len(predicates) + 1), dtype=np.float32)
+    needed = np.full_like(chances, -np.inf)
     speaking = [(one.kind, arrays(one.arrays), columns) for one, columns in _speaking_for(students, predicates)]
     if choosers := [(stored, columns) for kind, stored, columns in speaking if kind == "chooser"]:
         whole = space.basis(space.corpus.texts, space.embeddings)
         # Merged parents bring a chooser each, and each knows only its own parent's texts.
         homes = np.stack([unit(stored.get("origin", whole[0])) for stored, _ in choosers])
         for (stored, columns), say in zip(choosers, softmax(HOME_SHARPNESS * homes @ whole.T, axis=0), strict=True):
-            which, fits = Student.of(stored)(shifted(whole, stored.get("origin")))
+            which, fits = Student.of(stored)(features := shifted(whole, stored.get("origin")))
+            if "members" in stored:
+                needed[:, columns] = bars(features, stored["members"], stored["strangers"])
             np.add.at(chances.T, columns, which.T * say * (1 if assign_all else fits))
     chances[:, -1] = 1 - chances[:, :-1].sum(1)
     for kind, stored, columns in speaking:
@@ -51,7 +56,7 @@ def choose(
             chances *= 1 - each.max(1, keepdims=True)
             np.add.at(chances.T, columns, each.T * each.max(1) / np.maximum(each.sum(1), 1e-9))
     some = chances[:, :-1] + 1e-9
-    return some / some.sum(1, keepdims=True), 1 - chances[:, -1]
+    return some / some.sum(1, keepdims=True), 1 - chances[:, -1], needed[:, :-1]
 
 
 def tagger_for(students: Sequence[FrozenStudent], arrays: Arrays, predicates: Sequence[str], dimensions: int) -> Tagger:

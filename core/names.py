@@ -11,8 +11,8 @@ EMPTY_WORDS = (
 )
 # Words that say how good a thing was, or that the writer was there, and not what happened.
 APPRAISING_WORDS = (
-    "awful excellent experience good great low me myself negative overall performance poor positive quality self "
-    "terrible herself himself garbage horrible junk rubbish useless worthless"
+    "ability awful excellent experience good great low me myself negative overall performance poor positive quality "
+    "self terrible herself himself garbage horrible junk rubbish useless worthless"
 )
 GRAMMAR_WORDS = (
     "about and are based but can did does each for from group has have how into its like not please should sort that "
@@ -44,8 +44,9 @@ def says_nothing(name: str, aspect: str, goal: str = "") -> bool:
 
 
 def only_appraises(name: str, granted: str) -> bool:
-    """True of "poor quality", and of "bad hotel" when hotels are taken for granted."""
-    return says_nothing(name, f"{granted} {APPRAISING_WORDS}")
+    """True of "poor quality", and of "bad driving" when drivers are taken for granted."""
+    doing = re.sub(r"(?<=\w{4})er\b", "ing", granted)
+    return says_nothing(name, f"{granted} {doing} {APPRAISING_WORDS}")
 
 
 def listed_in(goal: str) -> set[str]:

@@ -11,6 +11,7 @@ DEFAULT_LLM = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 DEFAULT_ASSIGNER = "MoritzLaurer/deberta-v3-base-zeroshot-v2.0"
 AUTO_EMBEDDER = "auto"
 MAX_CATEGORIES = 500
+MANY_CATEGORIES = 25
 CHUNK_BYTES = 400
 TAG_CHUNK_BYTES = 256
 
@@ -36,6 +37,11 @@ class Settings(BaseModel):
     max_rounds: int = Field(default=3, ge=1, le=20)
     # A chunk of 50 tokens says about one thing. For one label a text, 80 keeps a short news item whole.
     chunk_tokens: int | None = Field(default=None, ge=16, le=400)
+
+    @property
+    def fine(self) -> bool:
+        """Whether so many categories are asked for that neighbours will differ by a word or two."""
+        return not self.multi_label and (self.k or 0) >= MANY_CATEGORIES
 
     @property
     def chunk_bytes(self) -> int:

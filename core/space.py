@@ -19,6 +19,7 @@ from .structure import placed, smoothed
 
 CONTEXT_WEIGHT = 0.7
 LAYOUT_TEXTS = 5000  # Texts come in random order, and more of them show no further structure.
+WIDE_EMBEDDING = 768  # Dimensions. Shared words help a smaller embedder find neighbours, and mislead a larger one.
 SCANNED_STEMS = 30  # For more than these, indexing every word is quicker than looking for each.
 LEAD_BONUS = 0.05  # A text's opening usually says what it is about.
 
@@ -80,14 +81,18 @@ class Space:
 
     @cached_property
     def layout(self) -> Floats:
-        """The first texts' features, smoothed over their neighbours."""
-        return smoothed(self.features[:LAYOUT_TEXTS])
+        """The first texts, smoothed over their neighbours."""
+        return smoothed(self._bearings[:LAYOUT_TEXTS])
+
+    @property
+    def _bearings(self) -> Floats:
+        return self.meaning if self.chunk_vectors.shape[1] >= WIDE_EMBEDDING else self.features
 
     def laid_out(self, texts: Ints) -> Floats:
         """Any texts' places in the layout."""
         beyond, places = texts >= len(self.layout), self.layout[texts.clip(max=len(self.layout) - 1)]
         if beyond.any():
-            places[beyond] = placed(self.features[texts[beyond]], self.features[:LAYOUT_TEXTS])
+            places[beyond] = placed(self._bearings[texts[beyond]], self._bearings[:LAYOUT_TEXTS])
         return places
 
     @cached_property

@@ -10,7 +10,7 @@ from .corpus import Flags, Floats, unit
 
 NEIGHBOURS = 12
 OWN_WEIGHT = 0.3
-PULL = 15.0  # The log-odds that a unit of cosine to a category's centre is worth, against the student's own.
+PULL = 10.0  # The log-odds that a unit of cosine to a category's centre is worth, against the student's own.
 LARGEST_SHARE = 0.8  # Features are centred, so a core of nearly every text has no likeness left to show.
 SETTLING_STEPS = 10
 
@@ -32,7 +32,7 @@ def placed(features: Floats, among: Floats) -> Floats:
 
 def settle(chances: Floats, layout: Floats) -> Floats:
     """Soft k-means that starts from a student's chances and stays tied to them: borders move to the gaps."""
-    prior, settled = np.log(chances + 1e-9), chances
+    prior, settled = np.log(chances + 1e-9), chances / chances.sum(1, keepdims=True)
     for _ in range(SETTLING_STEPS):
         settled = softmax(prior + PULL * layout @ unit(settled.T @ layout).T, axis=1)
     return settled

@@ -15,6 +15,7 @@ from .structure import settle
 
 NONE = -1
 STRENGTH = 10.0
+NAME_WEIGHT = 7.0  # The log-odds that a unit of cosine to a category's name is worth.
 TYPICAL_SHARE = 0.7  # The surest share of a category's texts, which mark its centre.
 FOLDS = 3
 TEXTS_AT_ONCE = 2048  # Their features are copied.
@@ -58,18 +59,19 @@ class Student:
     gate: Linear
 
     @classmethod
-    def fit(cls, space: Space, judged: Ints, answers: Ints, clear: Flags, accepted: Flags) -> Self:
+    def fit(cls, space: Space, names: Floats, judged: Ints, answers: Ints, clear: Flags, accepted: Flags) -> Self:
         """Learn from `answers` (a category or NONE) on the `judged` texts, and from the layout of the rest.
 
         Which category is learnt only from the `clear` answers: a judge's weak ones are often wrong the same way.
-        `accepted` is the judged texts by the categories.
+        `accepted` is the judged texts by the categories, and `names` holds the vectors of their names.
         """
         features, count, taught, classes = space.features, accepted.shape[1], judged[clear], answers[clear]
         chooser = Linear.fit(features[taught], classes, count, _balanced(classes))
         texts = np.union1d(np.arange(len(space.layout)), taught)
         shown, layout = features[texts], space.laid_out(texts)
         if _layout_agrees(shown, layout, np.searchsorted(texts, taught), classes, accepted[clear]):
-            settled = settle(chooser(shown), layout).argmax(1)
+            named = space.meaning[texts] @ unit(names - names.mean(0)).T
+            settled = settle(chooser(shown) * np.exp(NAME_WEIGHT * named), layout).argmax(1)
             # A category too rare to draw any text keeps those that the judge gave it.
             lost = ~np.isin(classes, settled)
             labels = np.append(settled, classes[lost])

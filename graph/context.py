@@ -57,7 +57,7 @@ class Run:
         self.report: Callable[[Progress], None] = lambda _: None
         settings = sorting.head.settings
         self.corpus = Corpus.of(texts, settings.chunk_bytes)
-        chosen = embedder.choose(self.corpus.texts) if settings.embedder == AUTO_EMBEDDER else settings.embedder
+        chosen = embedder.choose(self.corpus, settings) if settings.embedder == AUTO_EMBEDDER else settings.embedder
         name = sorting.head.embedder or chosen
         self.roles = Roles(
             models or settings,

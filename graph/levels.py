@@ -57,7 +57,7 @@ def label_new_texts(run: Run, fresh: Set[bytes], under: Sequence[str] = (), judg
                 tagging.run_audit()
             outcome = tagging.outcome(at_least_one=head.settings.assign_all)
         else:
-            cascade = Cascade(scope, candidates)
+            cascade = Cascade(scope, candidates, head.plan)
             assign_all = head.settings.assign_all
             cascade.start_from(*frozen.choose(head.students, arrays, predicates, scope.space, assign_all=assign_all))
             if judged == "unsure":

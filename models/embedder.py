@@ -5,19 +5,29 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from langchain_core.embeddings import Embeddings
 
-from ..core.corpus import Floats, digest, unit
+from ..core.corpus import Corpus, Floats, digest, unit
 from ..core.english import mostly_english
 from ..core.errors import InputError
+from ..core.settings import Settings
 from ..stores.cache import Cache
 
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
+LARGER_ENGLISH = "sentence-transformers/all-mpnet-base-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 TEXTS_A_WRITE = 1024
+CHUNKS_A_CATEGORY = 150
 
 
-def choose(texts: list[str]) -> str:
-    """The English model is twice as fast and better on English, but it groups other texts by language alone."""
-    return ENGLISH if mostly_english(texts) else MULTILINGUAL
+def choose(corpus: Corpus, settings: Settings) -> str:
+    """The English models are better on English, but they group other texts by language alone.
+
+    Many categories are fine ones. The larger model tells those apart better, but a chunk costs it as much as a verdict
+    costs the judge, so it is used only where the judge has more to do.
+    """
+    if not mostly_english(corpus.texts):
+        return MULTILINGUAL
+    fine = settings.fine and len(corpus.text_of_chunk) <= CHUNKS_A_CATEGORY * (settings.k or 0)
+    return LARGER_ENGLISH if fine else ENGLISH
 
 
 class Embedder:

@@ -9,7 +9,8 @@ from math import ceil
 
 import numpy as np
 
-from ..core.corpus import Floats, unit
+from ..core.calibration import Calibration
+from ..core.corpus import Flags, Floats, unit
 from ..core.cover import core_cut
 from ..core.search import Search
 from .long_tail import assign_labels
@@ -54,6 +55,13 @@ def ask(scope: Scope, search: Search, pairs: Sequence[tuple[int, int]]) -> bool:
     for (row, j), score in zip(pairs, scores.tolist(), strict=True):
         search.verdicts[j][row] = None if np.isnan(score) else score
     return bool(pairs)
+
+
+def accepted(scope: Scope, search: Search, candidates: list[int]) -> Flags:
+    """The sample by `candidates`. Texts of one tone, or from one country, need not be alike to count."""
+    scores, features = search.scores(candidates), scope.space.features[search.sample]
+    bars = -np.inf if search.plan.closed else Calibration.of(scores, features, scope.expected).bars(features)
+    return scores > np.maximum(bars, scope.roles.judge.threshold)
 
 
 def likelihood(scope: Scope, search: Search, candidate: int, name: Floats) -> Floats:

@@ -12,7 +12,7 @@ from ..core.cover import CORE_DEPTH
 from ..core.errors import BudgetReached
 from ..core.sorting import Decision, FrozenStudent, Mark, Outcome
 from ..core.student import NONE, Student
-from ..core.taxonomy import Candidate
+from ..core.taxonomy import Candidate, Plan
 from .scope import Scope
 from .tie_break import break_ties
 
@@ -46,15 +46,16 @@ def audit_size(categories: int, in_bulk: bool) -> int:
 class Cascade:
     """`answers` holds the judge's word on each text: a category, NONE, FAILED or UNREAD."""
 
-    def __init__(self, scope: Scope, categories: list[Candidate], *, stopped: bool = False) -> None:
-        self.scope, self.categories, self.stopped = scope, categories, stopped
+    def __init__(self, scope: Scope, categories: list[Candidate], plan: Plan, *, stopped: bool = False) -> None:
+        self.scope, self.categories, self.plan, self.stopped = scope, categories, plan, stopped
         texts, count = len(scope.corpus), len(categories)
         self.answers = np.full(texts, UNREAD)
         self.scores = np.full((texts, count), np.nan, dtype=np.float32)
         self.spans: dict[tuple[int, int], tuple[int, int]] = {}
         self.chances, self.fits = np.full((texts, count), 1 / max(count, 1), dtype=np.float32), np.ones(texts)
+        self.bars = np.full((texts, count), scope.roles.judge.threshold, dtype=np.float32)
         self.outsiders = np.empty(0, int)
-        self.calibration = Calibration.of(self.scores[:0], np.empty((0, 0)))
+        self.calibration = Calibration.of(self.scores[:0], np.empty((0, 0)), scope.expected)
         self.taught = False
         self.student: Student | None = None
         self.audit = Audit(predicates=[category.predicate for category in categories], unread=0)
@@ -63,7 +64,8 @@ class Cascade:
         """`known` holds the (text, category) pairs that discovery judged, whose verdicts are cached."""
         self._record(known, "reading the sample")
         self.outsiders = np.array(outsiders, dtype=int)
-        self.calibration = Calibration.of(self.scores[sample], self.scope.space.features[sample])
+        self.calibration = Calibration.of(self.scores[sample], self.scope.space.features[sample], self.scope.expected)
+        self._raise_bars(self.calibration.bars(self.scope.space.features))
         if self.scope.judged_in_full:
             for texts in (np.array(sample), np.setdiff1d(self._unread(), sample)):
                 self._judge(texts, "judging every text")
@@ -75,9 +77,14 @@ class Cascade:
         self._judge_the_unsure()
         self.run_audit()
 
-    def start_from(self, chances: Floats, fits: Floats) -> None:
+    def start_from(self, chances: Floats, fits: Floats, bars: Floats) -> None:
         """Take a frozen student's answers."""
         self.chances, self.fits, self.taught = chances, fits, True
+        self._raise_bars(bars)
+
+    def _raise_bars(self, bars: Floats) -> None:
+        if not (self.plan.closed or self.scope.settings.assign_all):
+            np.maximum(self.bars, bars, out=self.bars)
 
     def review(self) -> None:
         """The judge reads the texts that a frozen student is least sure of."""
@@ -112,11 +119,8 @@ class Cascade:
         """The judge's confidence has its threshold at one half. The student's evidence is its most typical chunk."""
         space, score = self.scope.space, float(self.scores[text, category])
         judged = not np.isnan(score) and self.answers[text] != UNREAD
-        confidence = (
-            expit(score - self.scope.roles.judge.threshold)
-            if judged
-            else self.chances[text, category] * self.fits[text]
-        )
+        bar = self.scope.roles.judge.threshold if score > self.bars[text, category] else self.bars[text, category]
+        confidence = expit(score - bar) if judged else self.chances[text, category] * self.fits[text]
         span = self.spans.get((text, category)) or space.closest_chunks(text, centres[category])[0]
         typicality = round(float(space.meaning[text] @ centres[category]), 4)
         decider = "judge" if judged else "student"
@@ -127,6 +131,8 @@ class Cascade:
             return None
         origin = self.scope.space.origin
         arrays = self.student.arrays() | ({} if origin is None else {"origin": origin})
+        if not self.plan.closed:
+            arrays |= {"members": self.calibration.members, "strangers": self.calibration.strangers}
         return FrozenStudent(kind="chooser", predicates=self.audit.predicates, arrays=self.scope.keep(arrays))
 
     def guesses(self) -> Ints:
@@ -226,7 +232,7 @@ class Cascade:
                 likeliest = np.argsort(-self.chances[asking], axis=1, kind="stable")[:, :width].tolist()
                 pairs = [(text, c) for text, row in zip(asking.tolist(), likeliest, strict=True) for c in row]
                 self._record([pair for pair in pairs if np.isnan(self.scores[pair])], message + part)
-                asking = asking[~np.any(self.scores[asking] > judge.threshold, axis=1)]
+                asking = asking[~self._accepted(asking).any(1)]
             self._decide(some)
 
     def _record(self, pairs: list[tuple[int, int]], message: str) -> None:
@@ -242,8 +248,8 @@ class Cascade:
     def _decide(self, texts: Ints) -> None:
         """Commit each text to the one accepted predicate that suits it best."""
         texts = texts[self.answers[texts] != FAILED]
-        scores = np.nan_to_num(self.scores[texts], nan=-np.inf)
-        best = np.where(scores.max(1) > self.scope.roles.judge.threshold, scores.argmax(1), NONE)
+        scores = np.where(self._accepted(texts), self.scores[texts], -np.inf)
+        best = np.where(np.isfinite(scores).any(1), scores.argmax(1), NONE)
         self.answers[texts] = best
         with suppress(*[BudgetReached] if self.stopped else []):
             self.answers[texts] = break_ties(self.scope, self.categories, texts, scores, best)
@@ -259,12 +265,14 @@ class Cascade:
         if self.scope.settings.assign_all and not np.any(answers >= 0):
             answers = self._leaning(judged).argmax(1)
         scarce = np.flatnonzero(np.bincount(answers[clear], minlength=count) < FEWEST_EXAMPLES)
-        self.student = Student.fit(space, judged, answers, clear | np.isin(answers, scarce), self._accepted(judged))
+        names = self.scope.name_vectors([category.name for category in self.categories])
+        clear |= np.isin(answers, scarce)
+        self.student = Student.fit(space, names, judged, answers, clear, self._accepted(judged))
         self.chances, self.fits = self.student(space.features)
         self.taught = True
 
     def _accepted(self, texts: Ints) -> Flags:
-        return self.scores[texts] > self.scope.roles.judge.threshold
+        return self.scores[texts] > self.bars[texts]
 
     def _clear(self, texts: Ints) -> Flags:
         """Which texts lie in the core of the category that the judge gave them."""

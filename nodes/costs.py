@@ -5,11 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..core.calibration import sweeping_share
 from ..core.corpus import Flags, Floats
 from ..core.cover import Cover, core_cuts, looseness, twins
 from ..core.search import Search
 from ..core.structure import nearness, tightness
 from ..core.taxonomy import Candidate
+from .assign import accepted
 from .scope import Scope
 
 DOUBT_COST = 0.15  # For each text of a candidate that the review flagged.
@@ -17,26 +19,28 @@ DOUBT_COST = 0.15  # For each text of a candidate that the review flagged.
 # It is lower when K is free, where nothing else stops a category from being split.
 LOOSENESS_COST = {"k given": 1.0, "k free": 0.7}
 VOTE_REBATE = 0.2  # Of an average category's texts, each time a candidate's proposals grow by a factor of e.
-FEWEST_TO_COMPARE = {"candidates": 8, "texts": 60}
+FEWEST_TO_COMPARE = {"candidates": 8, "texts": 30}
 NATURAL = (0.42, 0.53)  # Between these median tightnesses, a goal goes from cutting across subjects to following them.
 PULL = 2.0  # In texts covered, for each unit of cosine between a text and the nearest selected category.
+BREADTH_COST = 0.6  # For each text, each time a candidate is e times the size of an average one of K.
 VAGUE = 0.5  # Of the pool's median tightness.
 VAGUE_IF_BROAD = 0.85
 BROAD_SHARE = 0.15
-DIFFUSE = {"share": 1 / 3, "average categories": 3}
+FEWEST_YESES = 1 / 6  # Of the texts that the judge allows a candidate. With fewer, it is guessing.
 NEGATED = re.compile(r"(?i)(no|not|\w+n['’]t) ")  # To an NLI judge, a broken razor is "not creamy".
 WELL_PROPOSED = 5  # Votes. What was named for several texts or groups is a real theme, however varied.
 ALIKE_NAMES = 0.65
 MOST_OF_A_CORE = 0.6
 BY_NAME_LOG_ODDS = 1.5
 SHARED_CORE = 1 / 3  # Of each one's core, accepted by the other.
+NAMES_AND_CORE = 1.15  # The two together: the more texts that they share, the less alike the names need be.
 
 
 def best_cover(scope: Scope, search: Search) -> list[int]:
     """The candidates to select, given the verdicts so far."""
     active, weights, k = search.active, np.array(search.weights), scope.settings.k
     candidates, scores = [search.pool[j] for j in active], search.scores(active)
-    accepts = scores > scope.roles.judge.threshold
+    accepts, allows = accepted(scope, search, active), scores > scope.roles.judge.threshold
     cores = scores > core_cuts(scores)
     features, sizes = scope.space.features[search.sample], weights @ cores
     votes = np.array([candidate.votes for candidate in candidates])
@@ -46,16 +50,19 @@ def best_cover(scope: Scope, search: Search) -> list[int]:
         relative, natural = _against_the_pool(tightness(features, cores), len(weights), closed=search.plan.closed)
     broad = (weights @ (scores > 0) >= BROAD_SHARE * weights.sum()) & (natural < 1)
     vague = relative < np.where(broad, VAGUE_IF_BROAD, VAGUE)
+    vague &= (votes < WELL_PROPOSED) | (relative < 0)
     if not (scope.roles.strong or search.plan.closed):
         vague |= _diffuse(weights @ accepts / weights.sum(), sizes / weights.sum(), scope.expected)
+        vague |= (scores > 0).sum(0) < FEWEST_YESES * allows.sum(0)
         vague |= broad & np.array([bool(NEGATED.match(one.name)) for one in candidates], dtype=bool)
     loose = LOOSENESS_COST["k given" if k else "k free"] * weights @ looseness(features, cores)
     favour = VOTE_REBATE * np.log(votes) * np.minimum(weights.sum() / scope.expected, 2 * sizes)
+    breadth = natural * BREADTH_COST * sizes * np.log(np.maximum(sizes * k / weights.sum(), 1)) if k else 0
     alike = twins(features, cores)
     if natural < 1 and not search.plan.closed:
-        alike |= _paraphrases(scope.name_vectors([one.name for one in candidates]), cores, accepts)
+        alike |= _paraphrases(scope.name_vectors([one.name for one in candidates]), cores, allows)
         if not (scope.roles.strong or scope.roles.judge.in_bulk):
-            alike |= _kinds_of_another(scope, candidates, cores, accepts)
+            alike |= _kinds_of_another(scope, candidates, cores, allows)
     pull = None
     if natural and k:  # With K free there are no places to fill, and it would only split categories.
         pull = natural * PULL * nearness(scope.space.laid_out(np.array(search.sample)), cores)
@@ -64,10 +71,10 @@ def best_cover(scope: Scope, search: Search) -> list[int]:
         cores,
         weights,
         scope.settings.overlap_penalty,
-        surcharges=DOUBT_COST * sizes * np.array([one.doubted for one in candidates]) + loose - favour,
+        surcharges=DOUBT_COST * sizes * np.array([one.doubted for one in candidates]) + loose + breadth - favour,
         forced=[column for column, candidate in enumerate(candidates) if candidate.source == "user"],
         twins=alike,
-        barred=vague & (votes < WELL_PROPOSED),
+        barred=vague,
         pull=pull,
     )
     chosen = cover.solve(k)
@@ -91,13 +98,14 @@ def _against_the_pool(tight: Floats, texts: int, *, closed: bool) -> tuple[Float
 
 def _diffuse(accepted: Floats, core: Floats, expected: int) -> Flags:
     """Half true of much of the sample, and clearly true of little: "stock market event", among business news."""
-    return (accepted > max(DIFFUSE["share"], DIFFUSE["average categories"] / expected)) & (core < accepted / 2)
+    return (accepted > sweeping_share(expected)) & (core < accepted / 2)
 
 
 def _paraphrases(names: Floats, cores: Flags, accepts: Flags) -> Flags:
     """Pairs such as "teaching style" and "lecturing style", which the judge tells apart mostly by chance."""
     shared = cores.T.astype(float) @ accepts / np.maximum(cores.sum(0), 1)[:, None]
-    return (names @ names.T >= ALIKE_NAMES) & (np.minimum(shared, shared.T) >= SHARED_CORE)
+    alike, mutual = names @ names.T, np.minimum(shared, shared.T)
+    return ((alike >= ALIKE_NAMES) & (mutual >= SHARED_CORE)) | (alike + mutual >= NAMES_AND_CORE)
 
 
 def _kinds_of_another(scope: Scope, candidates: list[Candidate], cores: Flags, accepts: Flags) -> Flags:

@@ -16,7 +16,7 @@ from .subjects import by_subject
 
 PARAPHRASE = 0.88  # The cosine at which two names are one. Opposites ("hot", "cold") stay below it.
 CANDIDATES_A_CATEGORY = 3.5
-ABOUT_LEAD = 6.5  # In log-likelihood. Up to here, nouns too can be likelier in another form: "something is plastic".
+ABOUT_LEAD = 4.7  # In log-likelihood. Up to here, nouns too can be likelier in another form: "something is plastic".
 
 
 def pool_size(categories: int) -> int:
@@ -52,7 +52,9 @@ def _forms(scope: Scope, plan: Plan, candidates: list[Candidate]) -> list[str]:
         return [plan.form] * len(candidates)
     endings = [wording.ending(candidate.name) for candidate in candidates]
     likely = np.array([scope.roles.small.likelihoods(wording.prompt(form), endings) for form in wording.FORMS])
-    likely[0] += ABOUT_LEAD
+    likely[0] = ABOUT_LEAD + np.maximum(
+        likely[0], scope.roles.small.likelihoods(wording.prompt(wording.ABOUT_THE), endings)
+    )
     return [wording.FORMS[best] for best in likely.argmax(0)]
 
 

@@ -5,6 +5,7 @@ import numpy as np
 from ..core.names import snippet
 from ..core.review import Draft, DraftCategory, Review
 from ..core.search import Search
+from .assign import accepted
 from .long_tail import restored
 from .scope import Scope
 
@@ -18,8 +19,8 @@ def draft_of(scope: Scope, search: Search) -> Draft:
         scores = restored(scope, search, search.selected, "select").log_odds()[texts]
         inside = scores > 0
     else:
-        scores = np.nan_to_num(search.scores(search.selected), nan=-np.inf)
-        inside = (scores > scope.roles.judge.threshold) & (scores == scores.max(1, keepdims=True, initial=-np.inf))
+        scores = np.where(accepted(scope, search, search.selected), search.scores(search.selected), -np.inf)
+        inside = np.isfinite(scores) & (scores == scores.max(1, keepdims=True, initial=-np.inf))
         inside &= inside.cumsum(1) == 1
     categories = []
     for j, members, column in zip(search.selected, inside.T, scores.T, strict=True):

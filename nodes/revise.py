@@ -5,6 +5,7 @@ import numpy as np
 from ..core.corpus import Flags, Floats, Ints
 from ..core.cover import core_cuts
 from ..core.search import Search
+from .assign import accepted
 from .long_tail import revise_labels, tail_is_worth_another_round
 from .scope import Scope
 
@@ -52,7 +53,7 @@ def _short(scope: Scope, search: Search) -> bool:
 
 
 def _accepts(scope: Scope, search: Search) -> Flags:
-    return search.scores(search.selected) > scope.roles.judge.threshold
+    return accepted(scope, search, search.selected)
 
 
 def _missed(search: Search) -> Ints:

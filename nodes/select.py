@@ -8,7 +8,7 @@ from ..core.search import Round, Search
 from ..models.caller import Caller
 from ..models.tasks import Whole
 from ..prompts import review
-from .assign import BLOCK, ask, follow, likelihood
+from .assign import BLOCK, accepted, ask, follow, likelihood
 from .costs import WELL_PROPOSED, best_cover
 from .long_tail import select_labels
 from .recurse import retire_the_parent_again
@@ -48,12 +48,22 @@ def _settle(scope: Scope, search: Search) -> None:
         search.selected = best_cover(scope, search)
         # Unjudged is not false: a vague candidate looks specific until it has been tried further afield.
         followed = follow(scope, search, search.selected, len(search.sample))
+        followed |= _complete(scope, search)
         if not (_try_on_leftovers(scope, search) or followed or _try_reserves(scope, search)):
             break
 
 
+def _complete(scope: Scope, search: Search) -> bool:
+    """A catch-all can run dry on its likeliest texts and still hold half of the others.
+
+    In a small corpus these verdicts cost nothing, since whatever stays selected is judged on every text.
+    """
+    rows = range(len(search.sample) if scope.judged_in_full else 0)
+    return ask(scope, search, [(row, j) for j in search.selected for row in rows])
+
+
 def _covered(scope: Scope, search: Search) -> Flags:
-    return np.any(search.scores(search.selected) > scope.roles.judge.threshold, axis=1)
+    return accepted(scope, search, search.selected).any(1)
 
 
 def _torn(scope: Scope, search: Search) -> float:
@@ -96,7 +106,7 @@ def _review(scope: Scope, search: Search, caller: Caller) -> bool:
     """Have a strong model flag what the verdicts cannot show. Returns whether anything new was flagged."""
     if all(search.pool[j].source == "user" for j in search.selected):
         return False
-    shares = np.average(search.scores(search.selected) > scope.roles.judge.threshold, axis=0, weights=search.weights)
+    shares = np.average(accepted(scope, search, search.selected), axis=0, weights=search.weights)
     shown = [(search.pool[j].predicate, share) for j, share in zip(search.selected, shares.tolist(), strict=True)]
     task = Whole(review.request(scope.settings.goal, shown))
     ((_, findings),) = caller.run([task], scope.step("select", "reviewing the selected categories"))

@@ -4,6 +4,7 @@ from ..core.taxonomy import SLOT
 from .prompt import Messages
 
 ABOUT = f"This text is about {SLOT}."
+ABOUT_THE = f"We had a talk about the {SLOT}."  # Takes a noun and no adjective. "About" alone takes "about helpful".
 # For a noun, an adjective, a verb and a clause.
 FORMS = (ABOUT, *(f"This text says that {words} {SLOT}." for words in ("something is", "something", "the")))
 

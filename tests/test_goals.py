@@ -88,6 +88,17 @@ def test_a_name_that_is_half_true_of_most_texts_does_not_fill_a_place(local):
     assert found == set(THEMES)
 
 
+def test_a_broad_negation_is_not_selected(local):
+    """To an NLI judge it is true of whatever does not say the opposite."""
+    reply, verdict = local.reply, local.verdict
+    local.reply = lambda asked: "not punctual" if "usual" in asked else reply(asked)
+    local.likelihood = lambda *_: 0.0
+    local.verdict = lambda text, said: verdict(text, "damage billing" if "punctual" in said else said)
+    found = {one.name for one in local.run(messages(100), k=2).taxonomy.categories}
+    assert "This text is about not punctual." in {said for text, said in local.pairs if "#" in text}
+    assert found == {"delay", "damage"}
+
+
 def test_the_goals_own_subject_is_no_category_but_the_values_it_lists_are(local):
     reply, verdict = local.reply, local.verdict
     local.reply = lambda question: reply(question) + " | parcel"

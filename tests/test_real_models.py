@@ -14,7 +14,7 @@ import pytest
 import torch
 import transformers
 from goalsort.core.settings import DEFAULT_ASSIGNER
-from goalsort.models import entailment, hardware, local_chat
+from goalsort.models import entailment, loading, local_chat
 from goalsort.prompts import keyphrase, listing
 
 from goalsort import InputError
@@ -56,7 +56,7 @@ def test_a_model_that_cannot_judge_is_refused_plainly(tmp_path):
 
 
 def test_batched_decoding_matches_transformers_own(monkeypatch):
-    model, tokenizer = hardware.load(transformers.AutoModelForCausalLM, SMALL_LLM, torch.float32)
+    model, tokenizer = loading.load(transformers.AutoModelForCausalLM, SMALL_LLM, torch.float32)
     prompts = [local_chat._tokens(tokenizer, keyphrase.prompt("subject", text)) for text in MESSAGES[:3]]
     monkeypatch.setattr(local_chat, "_load", lambda _: (model, tokenizer))
     for prompt, reply in zip(prompts, local_chat._continue("in float32", prompts, 6), strict=True):

@@ -8,9 +8,11 @@ from goalsort.core import program, space
 from goalsort.core.corpus import Corpus, unit
 from goalsort.core.cover import Cover
 from goalsort.core.english import in_english
+from goalsort.core.settings import Settings
 from goalsort.core.space import Space
 from goalsort.core.structure import nearness, tightness
 from goalsort.core.student import Student
+from goalsort.models import embedder
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -25,8 +27,9 @@ def blobs(count=600, kinds=3, seed=0):
 
 def taught(features, answers, accepted):
     texts, judged = Space(Corpus.of([]), features), np.arange(len(features))[-len(answers) :]
-    vars(texts)["features"] = features
-    return Student.fit(texts, judged, answers, np.ones(len(answers), bool), accepted)(features)[0].argmax(1)
+    vars(texts).update(features=features, meaning=features)
+    names = np.zeros((accepted.shape[1], features.shape[1]))
+    return Student.fit(texts, names, judged, answers, np.ones(len(answers), bool), accepted)(features)[0].argmax(1)
 
 
 @pytest.mark.parametrize("laid_out", [600, 300])
@@ -95,6 +98,20 @@ def test_a_shortlist_loses_little(monkeypatch, k):
 def test_the_node_limit_gives_the_best_choice_so_far(monkeypatch):
     monkeypatch.setattr(program, "NODE_LIMIT", 1)
     assert len(random_program(0, 40, sets=300).solve(6)) == 6
+
+
+@pytest.mark.parametrize(
+    ("k", "rows", "model"),
+    [
+        (40, 500, embedder.LARGER_ENGLISH),
+        (40, 7000, embedder.ENGLISH),
+        (8, 500, embedder.ENGLISH),
+        (None, 9, embedder.ENGLISH),
+    ],
+)
+def test_many_categories_get_the_larger_embedder_unless_the_corpus_is_large(k, rows, model):
+    corpus = Corpus.of([f"where is the parcel that I ordered on day {day}" for day in range(rows)])
+    assert embedder.choose(corpus, Settings(goal="why", k=k)) == model
 
 
 def test_the_english_texts_of_a_mixed_corpus_are_found():

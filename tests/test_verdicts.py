@@ -1,0 +1,50 @@
+"""Which of an NLI judge's yeses count, in a run and in a later `apply`, on fake local models."""
+
+import pytest
+from world import THEMES, categories, messages, right_answers
+
+
+def rewrite(local, theme, score):
+    """`score` gives the theme's verdict on each corpus text, or None to leave it."""
+    verdict = local.verdict
+
+    def graded(text, said):
+        given = score(text) if "#" in text and theme in said else None
+        return verdict(text, said) if given is None else given
+
+    local.verdict = graded
+
+
+def assert_right_now_and_later(local, shares, **options):
+    texts, later = messages(200, shares), [f"{text}b" for text in messages(60, shares, seed=1)]
+    result = local.run(texts, exhaustive=True, **options)
+    assert categories(result) == right_answers(texts)
+    applied = result.apply(later)
+    assert categories(applied) == right_answers(later)
+    assert all(label.confidence > 0.5 for row in [*result.labels, *applied.labels] for label in row.labels)
+
+
+def test_a_weak_yes_counts_only_for_a_text_like_the_clear_ones(local):
+    rewrite(local, "damage", lambda text: -1.5 if "hello" in text or ("damage" in text and "box" in text) else None)
+    assert_right_now_and_later(local, (0.3, 0.3, 0.2))
+
+
+def test_a_predicate_granted_to_most_texts_holds_only_its_clear_ones(local):
+    rewrite(local, "damage", lambda text: 9.0 if "damage" in text else 1.0 if "hello" in text else None)
+    assert_right_now_and_later(local, (0.25, 0.25, 0.2))
+
+
+def test_in_a_small_corpus_the_selection_sees_every_verdict_that_the_labels_will(local):
+    """The search gives up on "billing" before it reaches the texts that are least like its others."""
+    rewrite(local, "billing", lambda text: 5.0 if "hello" in text else None)
+    result = local.run(messages(150, (0.4, 0.3, 0.2)), max_rounds=1)
+    assert result.summary.rounds[-1].coverage == result.summary.coverage == 1
+
+
+@pytest.mark.parametrize("name", ["driving ability", "poor driving quality"])
+def test_how_well_the_goals_subject_does_its_job_is_no_category(local, name):
+    reply, verdict = local.reply, local.verdict
+    local.reply, local.likelihood = (lambda asked: f"{name} | {reply(asked)}"), (lambda *_: 0.0)
+    local.verdict = lambda text, said: verdict(text, "delay damage" if name in said else said)
+    found = local.run(messages(100), "What do they say of the drivers?", k=2).taxonomy.categories
+    assert len({one.name for one in found} & set(THEMES)) == 2
