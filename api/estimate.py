@@ -10,7 +10,9 @@ import numpy as np
 from pydantic import BaseModel
 
 from ..core.corpus import Corpus
+from ..core.settings import AUTO_EMBEDDER
 from ..core.taxonomy import Candidate, Plan
+from ..models import embedder
 from ..models.access import GIVEN_VECTORS, KEY_VARIABLES, host_of, provider
 from ..models.judge import local_effort
 from ..models.tasks import batches
@@ -211,10 +213,11 @@ def _hosted_seconds(job: Job, calls: Calls) -> float:
 def _local_seconds(job: Job, corpus: Corpus, pairs: float, calls: list[Calls]) -> float:
     local = [role for role in SECONDS_TO_LOAD if not provider(getattr(job.settings, role))]
     tokens = [len(chunk.encode()) / 4 for chunk in corpus.chunks()]
+    larger = job.settings.embedder == AUTO_EMBEDDER and embedder.choose(corpus, job.settings) == embedder.LARGER_ENGLISH
     work = {
         "llm": SECONDS_A_SMALL_PROMPT * sum(some.count for some in calls if not provider(some.spec)),
         "assigner": pairs * (float(np.mean(tokens)) + 12) / JUDGE_TOKENS_A_SECOND,
-        "embedder": sum(tokens) / EMBEDDED_TOKENS_A_SECOND,
+        "embedder": sum(tokens) / (JUDGE_TOKENS_A_SECOND if larger else EMBEDDED_TOKENS_A_SECOND),
     }
     speed = min(os.cpu_count() or 1, 8)
     if "llm" in local or "assigner" in local:

@@ -10,6 +10,8 @@ from .cover import core_cuts
 
 LEAST_RESEMBLANCE = 0.6  # Of a typical member's likeness to the category's other members.
 LIKENESS_LOG_ODDS = 15.0  # What a unit of cosine to a category's clear members is worth, beside a verdict.
+DOUBTFUL = 0.25  # Weak yeses for each plain one. A real majority has fewer, and a catch-all trails off gradually.
+HIGHEST_BAR = 3.0
 SWEEPING = {"share": 1 / 3, "average categories": 3}
 
 
@@ -23,7 +25,8 @@ def bars(features: Floats, centres: Floats, strangers: Floats) -> Floats:
 
     A category with no centre sets no bar.
     """
-    return np.where(centres.any(1), strangers - LIKENESS_LOG_ODDS * np.maximum(features @ unit(centres).T, 0), -np.inf)
+    likeness = np.maximum(features @ unit(centres).T, 0)
+    return np.where(centres.any(1), strangers, -np.inf) - LIKENESS_LOG_ODDS * likeness
 
 
 @dataclass(frozen=True)
@@ -38,16 +41,18 @@ class Calibration:
     strangers: Floats
 
     @classmethod
-    def of(cls, scores: Floats, features: Floats, expected: int) -> Self:
+    def of(cls, scores: Floats, features: Floats, threshold: float, expected: int) -> Self:
         """`scores` is the sample by the categories, of which about `expected` will stand."""
         cuts = core_cuts(scores)
-        members, typical = np.zeros((len(cuts), features.shape[1])), np.full(len(cuts), -np.inf)
+        members, typical = np.zeros((len(cuts), features.shape[1]), np.float32), np.full(len(cuts), -np.inf)
         for category, core in enumerate((scores > cuts).T):
             if size := int(core.sum()):
                 members[category] = features[core].mean(0)
             if size >= 3:
                 typical[category] = np.median((size * features[core] @ members[category] - 1) / (size - 1))
-        return cls(cuts, members, typical, cuts * ((scores > 0).sum(0) > sweeping_share(expected) * len(scores)))
+        plain, allowed = (scores > 0).sum(0), (scores > threshold).sum(0)
+        sweeping = (plain > sweeping_share(expected) * len(scores)) & (allowed - plain >= DOUBTFUL * plain)
+        return cls(cuts, members, typical, (sweeping * np.minimum(cuts, HIGHEST_BAR)).astype(np.float32))
 
     def bars(self, features: Floats) -> Floats:
         return bars(features, self.members, self.strangers)

@@ -80,7 +80,7 @@ def judge_new_predicates(run: Run, unjudged: Unjudged, before: Sorting) -> None:
         reworded = [one for one in taxonomy.under(parent) if one.id in earlier and predicates & {*one.predicates}]
         levels = ((m for m in decisions[key].marks if parents[m.category] == parent) for key in scope.corpus.keys)
         modest = {predicate for one in reworded for predicate in one.predicates}
-        outcome = claims(scope, candidates, [next(marks, None) for marks in levels], modest)
+        outcome = claims(scope, candidates, run.sorting.head.plan, [next(marks, None) for marks in levels], modest)
         claim(run.sorting, parent, scope.corpus.keys, outcome)
         for category in reworded:
             if category.children:

@@ -9,7 +9,6 @@ from math import ceil
 
 import numpy as np
 
-from ..core.calibration import Calibration
 from ..core.corpus import Flags, Floats, unit
 from ..core.cover import core_cut
 from ..core.search import Search
@@ -58,10 +57,11 @@ def ask(scope: Scope, search: Search, pairs: Sequence[tuple[int, int]]) -> bool:
 
 
 def accepted(scope: Scope, search: Search, candidates: list[int]) -> Flags:
-    """The sample by `candidates`. Texts of one tone, or from one country, need not be alike to count."""
-    scores, features = search.scores(candidates), scope.space.features[search.sample]
-    bars = -np.inf if search.plan.closed else Calibration.of(scores, features, scope.expected).bars(features)
-    return scores > np.maximum(bars, scope.roles.judge.threshold)
+    """The sample by `candidates`: the yeses that count."""
+    scores, bars = search.scores(candidates), scope.roles.judge.threshold
+    if scope.sets_bars(search.plan):
+        bars = np.maximum(bars, scope.calibration(scores, search.sample).bars(scope.space.features[search.sample]))
+    return scores > bars
 
 
 def likelihood(scope: Scope, search: Search, candidate: int, name: Floats) -> Floats:

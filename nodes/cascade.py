@@ -47,15 +47,16 @@ class Cascade:
     """`answers` holds the judge's word on each text: a category, NONE, FAILED or UNREAD."""
 
     def __init__(self, scope: Scope, categories: list[Candidate], plan: Plan, *, stopped: bool = False) -> None:
-        self.scope, self.categories, self.plan, self.stopped = scope, categories, plan, stopped
+        self.scope, self.categories, self.stopped = scope, categories, stopped
+        self._barred = scope.sets_bars(plan) and not scope.settings.assign_all
         texts, count = len(scope.corpus), len(categories)
         self.answers = np.full(texts, UNREAD)
         self.scores = np.full((texts, count), np.nan, dtype=np.float32)
         self.spans: dict[tuple[int, int], tuple[int, int]] = {}
         self.chances, self.fits = np.full((texts, count), 1 / max(count, 1), dtype=np.float32), np.ones(texts)
-        self.bars = np.full((texts, count), scope.roles.judge.threshold, dtype=np.float32)
+        self.bars = np.broadcast_to(scope.roles.judge.threshold, self.scores.shape)
         self.outsiders = np.empty(0, int)
-        self.calibration = Calibration.of(self.scores[:0], np.empty((0, 0)), scope.expected)
+        self.calibration = Calibration.of(self.scores[:0], np.empty((0, 0)), 0, count)
         self.taught = False
         self.student: Student | None = None
         self.audit = Audit(predicates=[category.predicate for category in categories], unread=0)
@@ -64,8 +65,9 @@ class Cascade:
         """`known` holds the (text, category) pairs that discovery judged, whose verdicts are cached."""
         self._record(known, "reading the sample")
         self.outsiders = np.array(outsiders, dtype=int)
-        self.calibration = Calibration.of(self.scores[sample], self.scope.space.features[sample], self.scope.expected)
-        self._raise_bars(self.calibration.bars(self.scope.space.features))
+        self.calibration = self.scope.calibration(self.scores[sample], sample)
+        if self._barred:
+            self._raise_bars(self.calibration.bars(self.scope.space.features))
         if self.scope.judged_in_full:
             for texts in (np.array(sample), np.setdiff1d(self._unread(), sample)):
                 self._judge(texts, "judging every text")
@@ -80,11 +82,11 @@ class Cascade:
     def start_from(self, chances: Floats, fits: Floats, bars: Floats) -> None:
         """Take a frozen student's answers."""
         self.chances, self.fits, self.taught = chances, fits, True
-        self._raise_bars(bars)
+        if self._barred:
+            self._raise_bars(bars)
 
     def _raise_bars(self, bars: Floats) -> None:
-        if not (self.plan.closed or self.scope.settings.assign_all):
-            np.maximum(self.bars, bars, out=self.bars)
+        self.bars = np.maximum(bars, self.scope.roles.judge.threshold)
 
     def review(self) -> None:
         """The judge reads the texts that a frozen student is least sure of."""
@@ -131,7 +133,7 @@ class Cascade:
             return None
         origin = self.scope.space.origin
         arrays = self.student.arrays() | ({} if origin is None else {"origin": origin})
-        if not self.plan.closed:
+        if self._barred:
             arrays |= {"members": self.calibration.members, "strangers": self.calibration.strangers}
         return FrozenStudent(kind="chooser", predicates=self.audit.predicates, arrays=self.scope.keep(arrays))
 
@@ -157,8 +159,8 @@ class Cascade:
         texts = np.flatnonzero(answers >= (NONE if assign_all else 0))
         if self.scope.roles.committer or not self.taught:
             texts = texts[answers[texts] == NONE]
-        best = np.fmax.reduce(self.scores[texts], axis=1, keepdims=True, initial=-np.inf)
-        allowed = self._accepted(texts) & (self.scores[texts] > np.minimum(0, best - CORE_DEPTH))
+        scores = self._counted(texts)
+        allowed = scores > np.minimum(0, scores.max(1, keepdims=True) - CORE_DEPTH)
         if assign_all:
             allowed[~self._clear(texts)] = True
         answers[texts] = np.where(allowed, self._leaning(texts), -np.inf).argmax(1)
@@ -248,7 +250,7 @@ class Cascade:
     def _decide(self, texts: Ints) -> None:
         """Commit each text to the one accepted predicate that suits it best."""
         texts = texts[self.answers[texts] != FAILED]
-        scores = np.where(self._accepted(texts), self.scores[texts], -np.inf)
+        scores = self._counted(texts)
         best = np.where(np.isfinite(scores).any(1), scores.argmax(1), NONE)
         self.answers[texts] = best
         with suppress(*[BudgetReached] if self.stopped else []):
@@ -273,6 +275,9 @@ class Cascade:
 
     def _accepted(self, texts: Ints) -> Flags:
         return self.scores[texts] > self.bars[texts]
+
+    def _counted(self, texts: Ints) -> Floats:
+        return np.where(self._accepted(texts), self.scores[texts], -np.inf)
 
     def _clear(self, texts: Ints) -> Flags:
         """Which texts lie in the core of the category that the judge gave them."""

@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import logit
 
+from ..core.corpus import Floats
 from ..core.errors import GoalsortError
 from ..core.sorting import Mark, Outcome
-from ..core.taxonomy import Candidate
+from ..core.taxonomy import Candidate, Plan
 from .scope import Scope
 from .tagging import Tagging
 
@@ -35,10 +36,19 @@ def _judge_near_misses(tagging: Tagging) -> None:
         tagging.ask([(text, label) for text in nearest], "commit", "judging the texts that nearly belong")
 
 
-def claims(scope: Scope, candidates: list[Candidate], held: list[Mark | None], modest: set[str]) -> Outcome:
+def _bars(tagging: Tagging, plan: Plan) -> Floats:
+    scope, scores = tagging.scope, np.full(tagging.guesses.shape, np.nan)
+    if scope.settings.assign_all or not scope.sets_bars(plan):
+        return np.full(scores.shape, -np.inf)
+    for label, known in enumerate(tagging.verdicts):
+        scores[list(known), label] = list(known.values())
+    return scope.calibration(scores, np.arange(len(scores))).bars(scope.space.features)
+
+
+def claims(scope: Scope, candidates: list[Candidate], plan: Plan, held: list[Mark | None], modest: set[str]) -> Outcome:
     """The texts that new predicates take. `held` is the label that each text has at this level, if any.
 
-    The `modest` predicates take only texts that have none.
+    The `modest` predicates take only texts that have none, and only by a yes that would have counted in the run.
     """
     tagging = tried(scope, candidates, "commit")
     if scope.judged_in_full:
@@ -58,11 +68,14 @@ def claims(scope: Scope, candidates: list[Candidate], held: list[Mark | None], m
     )[:MOST_CONTESTED]
     tagging.ask(map(tuple, contested.tolist()), "commit", "judging texts that already have a category")
     outcome, column = tagging.outcome(), {candidate.predicate: c for c, candidate in enumerate(candidates)}
+    bars = _bars(tagging, plan)
 
     def takes(text: int, mark: Mark) -> bool:
         old, score = held[text], tagging.verdicts[column[mark.category]].get(text)
-        if old is None or score is None or mark.category in modest:
-            return old is None or mark.category not in modest
+        if mark.category in modest:
+            return old is None and (score is None or score > bars[text, column[mark.category]])
+        if old is None or score is None:
+            return True
         theirs = float(logit(min(old.confidence, 1 - 1e-6))) + scope.roles.judge.threshold
         return score > (min(theirs, max(0.0, theirs - KEEPS_ITS_TEXT)) if judged[text] else 0.0)
 

@@ -50,11 +50,10 @@ def best_cover(scope: Scope, search: Search) -> list[int]:
         relative, natural = _against_the_pool(tightness(features, cores), len(weights), closed=search.plan.closed)
     broad = (weights @ (scores > 0) >= BROAD_SHARE * weights.sum()) & (natural < 1)
     vague = relative < np.where(broad, VAGUE_IF_BROAD, VAGUE)
-    vague &= (votes < WELL_PROPOSED) | (relative < 0)
     if not (scope.roles.strong or search.plan.closed):
         vague |= _diffuse(weights @ accepts / weights.sum(), sizes / weights.sum(), scope.expected)
-        vague |= (scores > 0).sum(0) < FEWEST_YESES * allows.sum(0)
         vague |= broad & np.array([bool(NEGATED.match(one.name)) for one in candidates], dtype=bool)
+    guessed = (relative < 0) | ((scores > 0).sum(0) < FEWEST_YESES * allows.sum(0))
     loose = LOOSENESS_COST["k given" if k else "k free"] * weights @ looseness(features, cores)
     favour = VOTE_REBATE * np.log(votes) * np.minimum(weights.sum() / scope.expected, 2 * sizes)
     breadth = natural * BREADTH_COST * sizes * np.log(np.maximum(sizes * k / weights.sum(), 1)) if k else 0
@@ -74,7 +73,7 @@ def best_cover(scope: Scope, search: Search) -> list[int]:
         surcharges=DOUBT_COST * sizes * np.array([one.doubted for one in candidates]) + loose + breadth - favour,
         forced=[column for column, candidate in enumerate(candidates) if candidate.source == "user"],
         twins=alike,
-        barred=vague,
+        barred=(vague & (votes < WELL_PROPOSED)) | (guessed & (not search.plan.closed)),
         pull=pull,
     )
     chosen = cover.solve(k)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..core.corpus import Flags, Floats, Ints
+from ..core.corpus import Floats, Ints
 from ..core.cover import core_cuts
 from ..core.search import Search
 from .assign import accepted
@@ -20,18 +20,18 @@ def worth_revising(scope: Scope, search: Search) -> bool:
         return tail_is_worth_another_round(scope, search)
     if len(search.rounds) >= settings.max_rounds or search.converged() or len(settings.categories) == settings.k:
         return False
-    fewest = FEWEST_MISSED * len(search.sample)
+    accepts, fewest = accepted(scope, search, search.selected), FEWEST_MISSED * len(search.sample)
     if settings.k and search.selected:  # A new category would have to push out the smallest.
-        fewest = max(fewest, _accepts(scope, search).sum(0).min() / 2)
+        fewest = max(fewest, accepts.sum(0).min() / 2)
     # Weakly covered texts are worth one round. After it, only those that nothing accepts count.
-    missed = len(_missed(search)) if len(search.rounds) == 1 else np.sum(~_accepts(scope, search).any(1))
+    missed = len(_missed(scope, search)) if len(search.rounds) == 1 else np.sum(~accepts.any(1))
     return _short(scope, search) or bool(missed > fewest)
 
 
 def revise(scope: Scope, search: Search) -> None:
     if scope.settings.multi_label:
         return revise_labels(scope, search)
-    missed = _missed(search)
+    missed = _missed(scope, search)
     if len(missed) <= FEWEST_MISSED * len(search.sample):
         missed = _in_largest(scope, search)  # All is covered, by too few categories.
     texts = np.array(search.sample)[missed]
@@ -52,17 +52,13 @@ def _short(scope: Scope, search: Search) -> bool:
     return scope.settings.k is not None and len(search.selected) < scope.expected
 
 
-def _accepts(scope: Scope, search: Search) -> Flags:
-    return accepted(scope, search, search.selected)
-
-
-def _missed(search: Search) -> Ints:
+def _missed(scope: Scope, search: Search) -> Ints:
     """Sampled texts that are uncovered, or only weakly: in no core, and with no verdict clearly in their favour."""
     scores = search.scores(search.selected)
     cuts = np.minimum(core_cuts(scores), CLEAR_LOG_ODDS)
-    return np.flatnonzero(~np.any(scores > cuts, axis=1))
+    return np.flatnonzero(~np.any((scores > cuts) & accepted(scope, search, search.selected), axis=1))
 
 
 def _in_largest(scope: Scope, search: Search) -> Ints:
-    accepts = _accepts(scope, search)
+    accepts = accepted(scope, search, search.selected)
     return np.flatnonzero(accepts[:, accepts.sum(0).argmax()])

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ..core.corpus import Corpus, Floats
+from ..core.calibration import Calibration
+from ..core.corpus import Corpus, Floats, Ints
 from ..core.progress import Progress
 from ..core.settings import Settings
 from ..core.space import Space
@@ -65,6 +66,14 @@ class Scope:
     @property
     def judged_in_full(self) -> bool:
         return judged_in_full(self.settings, len(self.corpus), self.effort)
+
+    def calibration(self, scores: Floats, texts: Sequence[int] | Ints) -> Calibration:
+        """From the verdicts on some `texts`."""
+        return Calibration.of(scores, self.space.features[texts], self.roles.judge.threshold, self.expected)
+
+    def sets_bars(self, plan: Plan) -> bool:
+        """Texts of one tone, or from one country, need not be alike. And a chat judge's yes is never a weak one."""
+        return not (plan.closed or self.roles.judge.in_bulk)
 
     def step(self, stage: str, message: str) -> Callable[[int, int], None]:
         """Announce a piece of work, and return the function that reports how far it has come."""

@@ -63,7 +63,7 @@ def _complete(scope: Scope, search: Search) -> bool:
 
 
 def _covered(scope: Scope, search: Search) -> Flags:
-    return accepted(scope, search, search.selected).any(1)
+    return np.any(accepted(scope, search, search.selected), axis=1)
 
 
 def _torn(scope: Scope, search: Search) -> float:

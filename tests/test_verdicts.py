@@ -25,13 +25,44 @@ def assert_right_now_and_later(local, shares, **options):
 
 
 def test_a_weak_yes_counts_only_for_a_text_like_the_clear_ones(local):
-    rewrite(local, "damage", lambda text: -1.5 if "hello" in text or ("damage" in text and "box" in text) else None)
+    rewrite(
+        local,
+        "damage",
+        lambda text: -2.5 if "hello" in text else -1.5 if "damage" in text and text[-1] == "3" else None,
+    )
     assert_right_now_and_later(local, (0.3, 0.3, 0.2))
 
 
 def test_a_predicate_granted_to_most_texts_holds_only_its_clear_ones(local):
-    rewrite(local, "damage", lambda text: 9.0 if "damage" in text else 1.0 if "hello" in text else None)
+    rewrite(local, "damage", lambda text: 9.0 if "damage" in text else 1.0 if "hello" in text else -1.0)
     assert_right_now_and_later(local, (0.25, 0.25, 0.2))
+
+
+def test_a_yes_that_does_not_count_does_not_outweigh_one_that_does(local):
+    rewrite(local, "billing", lambda text: -0.5 if "billing" in text and "fee" in text else None)
+    rewrite(local, "damage", lambda text: 9.0 if "damage" in text else -1.0 if "delay" in text else 2.6)
+    texts = messages(200, (0.3, 0.3, 0.3))
+    found = categories(local.run(texts, exhaustive=True, categories=list(THEMES), max_rounds=1))
+    assert {one for one, text in zip(found, texts, strict=True) if "billing" in text} <= {"billing", "damage"}
+
+
+@pytest.mark.parametrize("shares", [(0.8, 0.2), (0.9, 0.1), (1,)])
+def test_a_real_majority_keeps_its_less_emphatic_texts(local, shares):
+    rewrite(local, "delay", lambda text: 2.0 + int(text.split("#")[1]) % 8 if "delay" in text else None)
+    assert categories(local.run(texts := messages(200, shares))) == right_answers(texts)
+
+
+def test_a_hosted_judge_is_not_held_to_the_local_ones_bars(local, server):
+    rewrite(local, "damage", lambda text: 9.0 if "damage" in text else 1.0 if "hello" in text else -1.0)
+    result = local.run(messages(200, (0.25, 0.25, 0.2)), "Describe each as 'It is <a fault>'", exhaustive=True)
+    later = ["hello sunny garden undamaged"]
+    assert categories(result.apply(later, assigner="openai:gpt-5.4-mini", base_url=server.url)) == ["damage"]
+
+
+def test_rewording_does_not_let_in_the_weak_yeses(local):
+    rewrite(local, "damage", lambda text: -2.9 if "hello" in text else 1.5 if "damage" in text else None)
+    result = local.run(messages(200, (0.3, 0.3, 0.2)), exhaustive=True)
+    assert result.edit("rename", "damage", predicate="It reports damage.").rows_moved == 0
 
 
 def test_in_a_small_corpus_the_selection_sees_every_verdict_that_the_labels_will(local):
