@@ -19,7 +19,8 @@ from .program import Program
 
 CORE_DEPTH = 3.0  # In log-odds below the mean of a candidate's five best scores.
 NESTED_SHARE = 0.8  # A candidate this far inside another is its paraphrase or its child, not its sibling.
-CATCH_ALL_SHARE = 0.93  # Above this a candidate tells no texts apart. A lower bar would rule out an 80/20 split.
+ROOM = 0.03  # The share of the texts that a candidate must leave for each other one of K.
+CATCH_ALL_SHARES = (0.75, 0.93)  # The range of that bar. Above it, a candidate tells no texts apart.
 TWIN_LIKENESS = 0.85  # Two cores this alike, against each with itself, are one kind of text under two names.
 LEAST_LIKENESS = 0.05  # Below this mean cosine, as between texts of one tone, likeness is noise.
 PRICE = 0.045  # When K is to be found, the share of the texts that a category must gain.
@@ -83,7 +84,7 @@ class Cover:
 
     def solve(self, k: int | None) -> list[int]:
         """The best `k` candidates, or as many as pay for themselves. Fewer than `k` if no more can stand together."""
-        total, sizes, eligible = float(self.weights.sum()), self.weights @ self.cores, self._eligible()
+        total, sizes, eligible = float(self.weights.sum()), self.weights @ self.cores, self._eligible(k)
         if not eligible:
             return []
         # Left alone, the paper's optimum is a catch-all and empty fillers. So a category has a price, and a
@@ -104,11 +105,12 @@ class Cover:
             grades += [(pull > lower[:, None], upper - lower) for upper, lower in pairwise(steps)]
         return np.vstack([sets for sets, _ in grades]), np.concatenate([self.weights * lost for _, lost in grades])
 
-    def _eligible(self) -> list[int]:
+    def _eligible(self, k: int | None) -> list[int]:
         total = float(self.weights.sum())
         large_enough = self.weights @ self.cores >= (3 - 1e-6 if len(self.weights) >= 60 else 1e-9)
         large_enough &= True if self.barred is None else ~self.barred
-        telling = large_enough & (self.weights @ self.accepts <= CATCH_ALL_SHARE * total)
+        most = np.clip(1 - ROOM * ((k or 1) - 1), *CATCH_ALL_SHARES)
+        telling = large_enough & (self.weights @ self.accepts <= most * total)
         # When the others leave most texts out, those texts do all say one thing, and its category may stand.
         enough = self.weights @ self.accepts[:, telling].any(1) >= total / 2
         return sorted({*np.flatnonzero(telling if enough else large_enough).tolist(), *self.forced})

@@ -22,7 +22,7 @@ VOTE_REBATE = 0.2  # Of an average category's texts, each time a candidate's pro
 FEWEST_TO_COMPARE = {"candidates": 8, "texts": 30}
 NATURAL = (0.42, 0.53)  # Between these median tightnesses, a goal goes from cutting across subjects to following them.
 PULL = 2.0  # In texts covered, for each unit of cosine between a text and the nearest selected category.
-BREADTH_COST = 0.6  # For each text, each time a candidate is e times the size of an average one of K.
+BREADTH_COST = 1.0  # For each text, by the log of a candidate's size over an average one's, up to twice that size.
 VAGUE = 0.5  # Of the pool's median tightness.
 VAGUE_IF_BROAD = 0.85
 BROAD_SHARE = 0.15
@@ -56,7 +56,7 @@ def best_cover(scope: Scope, search: Search) -> list[int]:
     guessed = (relative < 0) | ((scores > 0).sum(0) < FEWEST_YESES * allows.sum(0))
     loose = LOOSENESS_COST["k given" if k else "k free"] * weights @ looseness(features, cores)
     favour = VOTE_REBATE * np.log(votes) * np.minimum(weights.sum() / scope.expected, 2 * sizes)
-    breadth = natural * BREADTH_COST * sizes * np.log(np.maximum(sizes * k / weights.sum(), 1)) if k else 0
+    breadth = natural * BREADTH_COST * sizes * np.log(np.clip(sizes * (k or 0) / weights.sum(), 1, 2))
     alike = twins(features, cores)
     if natural < 1 and not search.plan.closed:
         alike |= _paraphrases(scope.name_vectors([one.name for one in candidates]), cores, allows)

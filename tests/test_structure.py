@@ -118,3 +118,10 @@ def test_the_english_texts_of_a_mixed_corpus_are_found():
     texts = ["what is the time", "wat is de tijd in Gent", "was ist in der Kiste", "荷物が遅れました"]
     assert in_english(texts).tolist() == [True, False, False, False]
     assert in_english(["what is the time", "refund"]).all()
+
+
+@pytest.mark.parametrize(("k", "selected"), [(2, {0, 1}), (8, {1, 2})])
+def test_a_candidate_must_leave_room_for_the_others_of_k(k, selected):
+    rows = np.arange(100)
+    accepts = np.stack([rows < 85, rows >= 85, rows < 50], 1)
+    assert set(Cover(accepts, accepts, np.ones(100), 0.3, np.zeros(3)).solve(k)) == selected
