@@ -56,7 +56,7 @@ def _settle(scope: Scope, search: Search) -> None:
 def _complete(scope: Scope, search: Search) -> bool:
     """A catch-all can run dry on its likeliest texts and still hold half of the others.
 
-    In a small corpus these verdicts cost nothing, since whatever stays selected is judged on every text.
+    In a small corpus these verdicts cost little, since whatever stays selected is judged on every text.
     """
     rows = range(len(search.sample) if scope.judged_in_full else 0)
     return ask(scope, search, [(row, j) for j in search.selected for row in rows])
