@@ -18,6 +18,7 @@ GRAMMAR_WORDS = (
     "about and are based but can did does each for from group has have how into its like not please should sort that "
     "the their them these they this want was were what when where which who why with would you"
 )
+QUESTION_WORDS = "how what when where which who whom whose why many much"
 # "late, damaged or missing", "such as refunds", "(hardware/software)"
 LISTS = re.compile(
     r"(?:\b(?:such as|e\.g\.|(?<!would )(?<!'d )(?<!’d )like|into)|[:(])([^.?;!]+)"
@@ -37,9 +38,22 @@ def key(name: str) -> str:
 
 def says_nothing(name: str, aspect: str, goal: str = "") -> bool:
     """True of "other", "various issues", and of the aspect given back. Not of "complaint" in "praise or complaint?"."""
+    if name.isupper() and name.lower() in QUESTION_WORDS.split():  # An acronym.
+        return False
     if key(name) in listed_in(goal) - {*stems(f"other misc miscellaneous none something {aspect}")}:
         return False
-    empty = {*stems(f"{EMPTY_WORDS} {aspect}"), "and", "or", "not", "no", "a", "the", "of", "in", "with"}
+    empty = {
+        *stems(f"{EMPTY_WORDS} {QUESTION_WORDS} {aspect}"),
+        "and",
+        "or",
+        "not",
+        "no",
+        "a",
+        "the",
+        "of",
+        "in",
+        "with",
+    }
     return empty.issuperset(stems(name))
 
 

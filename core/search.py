@@ -48,6 +48,7 @@ class Search(BaseModel):
     selected: list[int] = []
     retired: list[int] = []
     set_aside: list[int] = []
+    groups: dict[int, list[int]] = {}  # After regrouping, the texts that each selected candidate was chosen to name.
     rounds: list[Round] = []
 
     @property

@@ -139,13 +139,12 @@ class Space:
         vectors = self.meaning[texts]
         count = min(count, len(np.unique(vectors.round(3), axis=0)))
         model = KMeans(count, n_init=5 if count <= 40 else 1, random_state=seed).fit(vectors)  # pyright: ignore[reportArgumentType]
-        groups = []
-        for label, centre in enumerate(model.cluster_centers_):
-            inside = np.flatnonzero(model.labels_ == label)
-            members = texts[inside[np.argsort(-vectors[inside] @ centre, kind="stable")]].tolist()
-            if members:
-                groups.append(Group(members, self.keywords(members)))
+        groups = [self.group(texts[model.labels_ == label]) for label in np.unique(model.labels_)]  # pyright: ignore
         return sorted(groups, key=lambda group: -len(group.members))
+
+    def group(self, texts: Ints) -> Group:
+        members = texts[np.argsort(-self.meaning[texts] @ self.meaning[texts].mean(0), kind="stable")].tolist()
+        return Group(members, self.keywords(members))
 
     def readable(self, group: Group) -> Group:
         """A group's English texts, if it has a few: a multilingual embedder puts translations side by side."""

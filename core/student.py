@@ -1,6 +1,7 @@
 """The cheap classifier that learns the judge's answers."""
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -16,6 +17,7 @@ from .structure import settle
 NONE = -1
 STRENGTH = 10.0
 NAME_WEIGHT = 7.0  # The log-odds that a unit of cosine to a category's name is worth.
+GROUP_WEIGHT = 3.0  # And those of lying in the group that it was chosen to name.
 TYPICAL_SHARE = 0.7  # The surest share of a category's texts, which mark its centre.
 FOLDS = 3
 TEXTS_AT_ONCE = 2048  # Their features are copied.
@@ -59,19 +61,31 @@ class Student:
     gate: Linear
 
     @classmethod
-    def fit(cls, space: Space, names: Floats, judged: Ints, answers: Ints, clear: Flags, accepted: Flags) -> Self:
+    def fit(
+        cls,
+        space: Space,
+        names: Floats,
+        judged: Ints,
+        answers: Ints,
+        clear: Flags,
+        accepted: Flags,
+        groups: Sequence[Sequence[int]] = (),
+    ) -> Self:
         """Learn from `answers` (a category or NONE) on the `judged` texts, and from the layout of the rest.
 
         Which category is learnt only from the `clear` answers: a judge's weak ones are often wrong the same way.
         `accepted` is the judged texts by the categories, and `names` holds the vectors of their names.
+        `groups` holds the texts that each category was chosen to name, if it was chosen so.
         """
         features, count, taught, classes = space.features, accepted.shape[1], judged[clear], answers[clear]
         chooser = Linear.fit(features[taught], classes, count, _balanced(classes))
         texts = np.union1d(np.arange(len(space.layout)), taught)
         shown, layout = features[texts], space.laid_out(texts)
-        if _layout_agrees(shown, layout, np.searchsorted(texts, taught), classes, accepted[clear]):
-            named = space.meaning[texts] @ unit(names - names.mean(0)).T
-            settled = settle(chooser(shown) * np.exp(NAME_WEIGHT * named), layout).argmax(1)
+        if any(groups) or _layout_agrees(shown, layout, np.searchsorted(texts, taught), classes, accepted[clear]):
+            leaning = NAME_WEIGHT * space.meaning[texts] @ unit(names - names.mean(0)).T
+            for category, group in enumerate(groups):
+                leaning[np.isin(texts, group), category] += GROUP_WEIGHT
+            settled = settle(chooser(shown) * np.exp(leaning), layout).argmax(1)
             # A category too rare to draw any text keeps those that the judge gave it.
             lost = ~np.isin(classes, settled)
             labels = np.append(settled, classes[lost])

@@ -11,7 +11,7 @@ from ..api.discover import discover
 from ..core import student
 from ..core.program import Program
 from ..core.search import Search
-from ..nodes import propose, select
+from ..nodes import propose, regroup, select
 from ..nodes.scope import Scope
 from .metrics import score
 from .tasks import Task
@@ -47,6 +47,7 @@ SWAPS: dict[str, Callable[[], AbstractContextManager[object]]] = {
     "greedy": lambda: patch.object(select, "best_cover", _greedy),
     "the paper's objective": lambda: patch.object(select, "best_cover", _papers_objective),
     "no goal check": lambda: patch.object(propose, "on_goal", lambda _, __, candidates, ___: candidates),
+    "no regrouping": lambda: patch.object(regroup, "_applies", lambda *_: False),
     "no layout in the student": lambda: patch.object(student, "_layout_agrees", lambda *_: False),
     "no cascade": lambda: patch.object(Scope, "judged_in_full", True),
 }

@@ -1,6 +1,6 @@
 """The state machine.
 
-plan → propose → assign → select ─┬─ coverage has converged → (review) → commit → recurse ⇄ branch (this graph)
+plan → propose → assign → select ─┬─ converged → regroup → (review) → commit → recurse ⇄ branch (this graph)
           ▲                       └─ still rising → revise ─┐
           └─────────────────────────────────────────────────┘
 """
@@ -26,6 +26,7 @@ from ..nodes.assign import assign
 from ..nodes.plan import plan
 from ..nodes.propose import propose
 from ..nodes.recurse import next_branch
+from ..nodes.regroup import regroup
 from ..nodes.review import draft_of, take_review
 from ..nodes.revise import revise, worth_revising
 from ..nodes.scope import Scope
@@ -63,7 +64,7 @@ def build(opener: Opener = open_run) -> StateGraph[State, Context, Input, State]
     def branch(state: Input) -> None:
         build(opener).compile().invoke(state)
 
-    for stage in (plan, propose, assign, select, revise):
+    for stage in (plan, propose, assign, select, revise, regroup):
         add(stage.__name__, partial(_advance, stage))
     add("review", _review)
     add("commit", _commit)
@@ -75,6 +76,7 @@ def build(opener: Opener = open_run) -> StateGraph[State, Context, Input, State]
     graph.add_edge("assign", "select")
     graph.add_conditional_edges("select", _after_select)
     graph.add_edge("revise", "propose")
+    graph.add_conditional_edges("regroup", _after_regroup)
     graph.add_edge("review", "commit")
     graph.add_edge("commit", "recurse")
     graph.add_conditional_edges("recurse", _after_recurse, ["branch", END])
@@ -97,9 +99,11 @@ def _after_plan(state: State) -> Literal["propose", "recurse"]:
     return "recurse" if state["converged"] else "propose"
 
 
-def _after_select(state: State) -> Literal["revise", "review", "commit", "__end__"]:
-    if not state["converged"]:
-        return "revise"
+def _after_select(state: State) -> Literal["revise", "regroup"]:
+    return "regroup" if state["converged"] else "revise"
+
+
+def _after_regroup(state: State) -> Literal["review", "commit", "__end__"]:
     return "commit" if not (pause := state.get("pause")) else "review" if pause == "review" else "__end__"
 
 

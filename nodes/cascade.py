@@ -10,6 +10,7 @@ from ..core.calibration import Calibration
 from ..core.corpus import Flags, Floats, Ints, unit
 from ..core.cover import CORE_DEPTH
 from ..core.errors import BudgetReached
+from ..core.search import Search
 from ..core.sorting import Decision, FrozenStudent, Mark, Outcome
 from ..core.student import NONE, Student
 from ..core.taxonomy import Candidate, Plan
@@ -56,15 +57,19 @@ class Cascade:
         self.chances, self.fits = np.full((texts, count), 1 / max(count, 1), dtype=np.float32), np.ones(texts)
         self.bars = np.broadcast_to(scope.roles.judge.threshold, self.scores.shape)
         self.outsiders = np.empty(0, int)
+        self.groups: list[list[int]] = []
         self.calibration = Calibration.of(self.scores[:0], np.empty((0, 0)), 0, count)
         self.taught = False
         self.student: Student | None = None
         self.audit = Audit(predicates=[category.predicate for category in categories], unread=0)
 
-    def run(self, sample: list[int], known: list[tuple[int, int]], outsiders: list[int]) -> None:
-        """`known` holds the (text, category) pairs that discovery judged, whose verdicts are cached."""
+    def run(self, search: Search) -> None:
+        """The categories are those that `search` selected. The verdicts that it asked for are cached."""
+        sample = search.sample
+        known = [(sample[row], column) for column, j in enumerate(search.selected) for row in search.verdicts[j]]
         self._record(known, "reading the sample")
-        self.outsiders = np.array(outsiders, dtype=int)
+        self.outsiders = np.array(search.outsiders, dtype=int)
+        self.groups = [search.groups.get(j, []) for j in search.selected]
         self.calibration = self.scope.calibration(self.scores[sample], sample)
         if self._barred:
             self._raise_bars(self.calibration.bars(self.scope.space.features))
@@ -269,7 +274,7 @@ class Cascade:
         scarce = np.flatnonzero(np.bincount(answers[clear], minlength=count) < FEWEST_EXAMPLES)
         names = self.scope.name_vectors([category.name for category in self.categories])
         clear |= np.isin(answers, scarce)
-        self.student = Student.fit(space, names, judged, answers, clear, self._accepted(judged))
+        self.student = Student.fit(space, names, judged, answers, clear, self._accepted(judged), self.groups)
         self.chances, self.fits = self.student(space.features)
         self.taught = True
 

@@ -21,9 +21,8 @@ def commit(scope: Scope, search: Search, *, stopped: bool = False) -> Outcome:
 
 def _commit_one(scope: Scope, search: Search, *, stopped: bool) -> Outcome:
     cascade = Cascade(scope, [search.pool[j] for j in search.selected], search.plan, stopped=stopped)
-    known = [(search.sample[row], column) for column, j in enumerate(search.selected) for row in search.verdicts[j]]
     try:
-        cascade.run(search.sample, known, search.outsiders)
+        cascade.run(search)
     except BudgetReached:
         if not stopped:
             raise

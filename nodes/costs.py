@@ -82,6 +82,13 @@ def best_cover(scope: Scope, search: Search) -> list[int]:
     return [active[column] for column in chosen]
 
 
+def naturalness(scope: Scope, search: Search) -> float:
+    """From 0 to 1, how far the goal's categories are groups of similar texts."""
+    scores = search.scores(search.active)
+    tight = tightness(scope.space.features[search.sample], scores > core_cuts(scores))
+    return _against_the_pool(tight, len(search.sample), closed=search.plan.closed)[1]
+
+
 def _against_the_pool(tight: Floats, texts: int, *, closed: bool) -> tuple[Floats, float]:
     """Each candidate's tightness over the pool's median, and from 0 to 1 how far the pool's groups are natural ones.
 

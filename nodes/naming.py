@@ -7,6 +7,7 @@ import numpy as np
 
 from ..core import names
 from ..core.search import Search
+from ..core.space import Group
 from ..core.taxonomy import Candidate, Source
 from ..prompts import category_list, group_name, keyphrase
 from . import keyphrases
@@ -24,8 +25,7 @@ def by_naming(scope: Scope, search: Search) -> list[Candidate]:
     chunks = [int(scope.corpus.first_chunk[candidate.origins[0]]) for candidate in singles]
     keyphrases.note(search, chunks, [[candidate.name] for candidate in singles])
     keyphrases.index(scope, search)
-    proposed = _from_goal(search) + named + _from_lists(scope, search)
-    return [candidate for candidate in proposed if not names.is_a_clause(candidate.name)]
+    return _from_goal(search) + named + _from_lists(scope, search)
 
 
 def _aspect(scope: Scope, search: Search) -> str:
@@ -60,22 +60,27 @@ def _from_groups(scope: Scope, search: Search) -> list[Candidate]:
     candidates = []
     for count, with_keywords in levels:
         groups = scope.space.groups(np.array(search.focus), count, scope.settings.seed + len(search.rounds))
-        groups = groups if search.plan.closed else [scope.space.readable(group) for group in groups]
-        prompts = [
-            group_name.prompt(
-                _aspect(scope, search),
-                [scope.corpus.texts[text] for text in group.typical(group_name.TEXTS)],
-                group.keywords if with_keywords else None,
-                _question(scope, search),
-            )
-            for group in groups
-        ]
-        progress = scope.step("propose", f"naming {len(groups)} groups of similar texts")
-        for group, line in zip(groups, scope.roles.small.lines(prompts, group_name.MAX_TOKENS, progress), strict=True):
-            for rank, name in enumerate(names.parse(line.text, cut_off=line.cut_off, limit=3)):
-                name = names.without_echo(name, _question(scope, search))
-                candidates.append(_candidate(name, "group", group.typical(ORIGINS), 3 - rank))
+        candidates += name_groups(scope, search, groups, with_keywords=with_keywords)
     return candidates
+
+
+def name_groups(scope: Scope, search: Search, groups: list[Group], *, with_keywords: bool) -> list[Candidate]:
+    groups = groups if search.plan.closed else [scope.space.readable(group) for group in groups]
+    prompts = [
+        group_name.prompt(
+            _aspect(scope, search),
+            [scope.corpus.texts[text] for text in group.typical(group_name.TEXTS)],
+            group.keywords if with_keywords else None,
+            _question(scope, search),
+        )
+        for group in groups
+    ]
+    progress = scope.step("propose", f"naming {len(groups)} groups of similar texts")
+    return [
+        _candidate(names.without_echo(name, _question(scope, search)), "group", group.typical(ORIGINS), 3 - rank)
+        for group, line in zip(groups, scope.roles.small.lines(prompts, group_name.MAX_TOKENS, progress), strict=True)
+        for rank, name in enumerate(names.parse(line.text, cut_off=line.cut_off, limit=3))
+    ]
 
 
 def _from_lists(scope: Scope, search: Search) -> list[Candidate]:

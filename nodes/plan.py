@@ -20,6 +20,7 @@ TEXTS_A_CATEGORY = 15
 SMALLEST_SAMPLE = 160
 FEWEST_OUTSIDERS = 0.035  # Up to this share, odd texts are just a corpus's own tail.
 TRIAL_TEXTS = 12
+WORDS_A_VALUE = 2  # "Where is my order" is a question to the judge, but it is no kind of question.
 EXCLUDES = r"(\b(not|no matter|ignor\w+|regardless|irrespective|whatever|whichever|except|rather|instead)|n't)\b[^.;]*"
 # A form the user spelled out, as in: each group should be described as 'mentions <something>'.
 SPELLED_FORM = re.compile(r"""(?:^|\s)['"‘“]([^'"‘“<>]+?)<[^<>]+>([^'"’”<>]*)['"’”]""")
@@ -91,6 +92,7 @@ def _read_by_small_model(scope: Scope) -> Plan:
         ignore = ""  # The model made it up.
     (reply,) = proposer.lines([usual_values.prompt(aspect)], usual_values.MAX_TOKENS, progress)
     usual = names.parse(reply.text, cut_off=reply.cut_off, limit=8)
+    usual = [value for value in usual if not names.says_nothing(value, aspect, goal)]
     # "The product of this text is X" allows one answer, and a text may have several labels.
     closed = not scope.settings.multi_label and (usual_fit(scope, aspect, usual) or 0) >= CLOSED_LOG_ODDS
     return Plan(aspect=aspect, form="", ignore=ignore, usual=usual, closed=closed and _knows_the_values(scope, aspect))
@@ -111,7 +113,8 @@ def _knows_the_values(scope: Scope, aspect: str) -> bool:
     prompts = [keyphrase.prompt(aspect, scope.corpus.texts[text]) for text in texts]
     lines = scope.roles.small.lines(prompts, keyphrase.MAX_TOKENS, scope.step("plan", "trying the goal on a few texts"))
     values = [name for line in lines for name in names.parse(line.text, cut_off=line.cut_off, limit=1)]
-    return not values or float(np.mean(kind_fit(scope, aspect, values) > OFF_KIND_LOG_ODDS)) >= 0.5
+    brief = np.array([len(names.key(value).split()) <= WORDS_A_VALUE for value in values], dtype=bool)
+    return not values or float(np.mean(brief & (kind_fit(scope, aspect, values) > OFF_KIND_LOG_ODDS))) >= 0.5
 
 
 def _form(goal: str, plan: Plan) -> str:

@@ -31,12 +31,17 @@ def propose(scope: Scope, search: Search) -> None:
         return propose_labels(scope, search)
     room = round(pool_size(scope.expected) * scope.effort**0.5) // (2 if search.rounds else 1)
     strong = scope.roles.strong
-    proposed = in_context(scope, search, strong, room) if strong else by_naming(scope, search)
+    admit(scope, search, in_context(scope, search, strong, room) if strong else by_naming(scope, search), room)
+
+
+def admit(scope: Scope, search: Search, proposed: list[Candidate], room: int) -> None:
+    """Add to the pool up to `room` of the proposals that are new and on the goal."""
+    proposed = [one for one in proposed if scope.roles.strong or not names.is_a_clause(one.name)]
     seen = {*search.refused, *(names.key(candidate.name) for candidate in search.pool)}
     fresh = _tally([candidate for candidate in proposed if names.key(candidate.name) not in seen])
     passed = [one for one in fresh if not names.says_nothing(one.name, search.plan.aspect, scope.goal)]
     passed = new_to_the_tree(scope, search.plan, passed)
-    if not strong:  # A strong model keeps to the goal, and reviews what is selected.
+    if not scope.roles.strong:  # A strong model keeps to the goal, and reviews what is selected.
         passed = on_goal(scope, search.plan, passed, search.pool)
     search.refused += [names.key(candidate.name) for candidate in fresh if candidate not in passed]
     kept = _without_paraphrases(scope, search.pool, passed)[:room]

@@ -1,5 +1,7 @@
 """Select (GoalEx 3.3): solve for the candidates that cover the sample about once."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from ..core.corpus import Flags
@@ -32,15 +34,22 @@ def select(scope: Scope, search: Search) -> None:
         if not (scope.roles.strong and _review(scope, search, scope.roles.strong)):
             break
         _settle(scope, search)
-    coverage = float(np.average(_covered(scope, search), weights=search.weights))
-    added = [search.pool[j].name for j in search.selected if j not in before]
-    torn = round(_torn(scope, search), 4)
-    search.rounds.append(Round(coverage=round(coverage, 4), categories=len(search.selected), added=added, torn=torn))
+    search.rounds.append(last := standing(scope, search, before))
     message = (
         f"round {len(search.rounds)}: {len(search.selected)} of {len(search.pool)} candidates "
-        f"cover {coverage:.0%} of the sample"
+        f"cover {last.coverage:.0%} of the sample"
     )
     scope.report(Progress(stage="select", message=message, finished=True))
+
+
+def standing(scope: Scope, search: Search, before: Collection[int]) -> Round:
+    """How the selection does now. `before` is what was selected when the round began."""
+    return Round(
+        coverage=round(float(np.average(_covered(scope, search), weights=search.weights)), 4),
+        categories=len(search.selected),
+        added=[search.pool[j].name for j in search.selected if j not in before],
+        torn=round(_torn(scope, search), 4),
+    )
 
 
 def _settle(scope: Scope, search: Search) -> None:

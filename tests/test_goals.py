@@ -50,6 +50,23 @@ def test_values_that_spell_the_aspect_out_do_not_make_it_a_closed_kind(local):
     assert {one.name for one in local.run(messages(100), "What do they ask for?").taxonomy.categories} == set(THEMES)
 
 
+@pytest.mark.parametrize("usual", ["what, how, why", "open, rhetorical"])
+def test_being_a_question_does_not_make_a_text_a_kind_of_question(local, usual):
+    reply, verdict = local.reply, local.verdict
+
+    def speak(asked):
+        if asked == "Sort by:":
+            return " question | Ignore: nothing"
+        return usual if "usual" in asked else "where is it now" if asked.startswith("Text:") else reply(asked)
+
+    local.reply = speak
+    local.verdict = lambda text, said: (
+        (-5.0 if text in THEMES else 4.0) if said == "This is a question." else verdict(text, said)
+    )
+    result = local.run(texts := messages(100), "what the user is asking for")
+    assert categories(result) == right_answers(texts)
+
+
 def test_an_aspect_keeps_its_qualifier_and_is_open_when_the_judge_knows_only_its_usual_values(local):
     reply, verdict = local.reply, local.verdict
     fixed = {"Sort by:": " event | Ignore: nothing"}

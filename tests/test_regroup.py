@@ -1,0 +1,98 @@
+"""Correcting a selection by the layout of the texts."""
+
+import numpy as np
+import pytest
+from goalsort.core.corpus import unit
+from goalsort.core.regrouping import Grouping, distinct_names
+from goalsort.nodes import naming
+from hypothesis import given
+from hypothesis import strategies as st
+from world import categories
+
+KINDS = [f"kind{letter}" for letter in "abcdefghij"]
+TEXTS = [f"{kind} {kind}x {kind}y #{number}" for number, kind in enumerate(KINDS * 45)]
+
+
+def grouping(kinds, groups, weights=1, seed=0):
+    """Texts of each kind lie together. Each group's name is true of the kind that its first text has."""
+    kinds, groups = np.array(kinds), np.array(groups)
+    vectors = unit(np.eye(20)[kinds] + np.random.default_rng(seed).normal(0, 0.05, (len(kinds), 20)))
+    held = kinds[:, None] == kinds[np.unique(groups, return_index=True)[1]]
+    return Grouping(vectors * np.reshape(weights, (-1, 1)), groups, 1.0 * held, np.ones(len(kinds)))
+
+
+def same_partition(one, other):
+    return len({*one}) == len({*other}) == len({*zip(one, other, strict=True)})
+
+
+def test_a_category_moves_from_a_crowded_group_to_one_that_has_none():
+    kinds = np.repeat([0, 1, 2], 20)
+    moved = grouping(kinds, np.repeat([0, 1, 2, 2, 2, 2], 10))
+    assert moved.improve(3, 1.5)
+    assert same_partition(moved.groups, kinds)
+    assert (moved.groups[20], moved.changed) == (2, {0, 1})
+
+
+def test_of_two_groups_that_split_as_well_the_one_whose_name_fails_a_half_is_split():
+    moved = grouping(np.repeat([0, 1, 2, 3], 20), np.repeat([0, 1], 40))
+    moved.held[:40, 0] = 1
+    assert moved.improve(3, 1.5)
+    assert same_partition(moved.groups, np.repeat([0, 0, 1, 2], 20))
+
+
+@pytest.mark.parametrize(("rows", "joined"), [(1, True), (50, False)])
+def test_a_text_weighs_as_many_rows_as_hold_it(rows, joined):
+    kinds = [0, 1, *[2] * 20, *[3] * 20]
+    assert grouping(kinds, [0, 1, *[2] * 40], [rows, rows, *[1] * 40]).improve(3, 1.5) == joined
+
+
+@given(st.lists(st.integers(5, 40), min_size=2, max_size=8), st.integers(0, 99))
+def test_a_right_grouping_is_left_alone(sizes, seed):
+    kinds = np.repeat(np.arange(len(sizes)), sizes)
+    right = grouping(kinds, kinds, seed=seed)
+    assert not right.improve(len(sizes), 1.0)
+    assert right.groups.tolist() == kinds.tolist()
+
+
+def test_a_name_gives_way_when_it_echoes_another_groups_and_a_group_may_go_without():
+    worth = np.array([[0.9, 0.5, -np.inf], [0.5, 0.7, 0.6], [-np.inf] * 3])
+    alike = np.eye(3)
+    assert distinct_names(worth, alike) == {0: 0, 1: 1}
+    alike[0, 1] = alike[1, 0] = 0.85
+    assert distinct_names(worth, alike) == {0: 0, 1: 2}
+
+
+@pytest.fixture
+def missed(local, monkeypatch):
+    """The search names only single texts, and none of the last kind."""
+    reply = local.reply
+
+    def name(asked):
+        named = KINDS[:-1] if asked.startswith("Text:") else KINDS
+        return reply(asked) if asked == "Sort by:" else next((kind for kind in named if kind in asked), "")
+
+    monkeypatch.setattr(naming, "_from_groups", lambda *_: [])
+    monkeypatch.setattr(naming, "KEYPHRASES", 100)
+    local.reply, local.likelihood = name, lambda *_: 0.0
+    local.verdict = lambda text, said: 5.0 if f"about {text.split()[0]}." in said else -8.0
+    return local
+
+
+def test_a_group_that_the_search_missed_is_named_and_counts_in_its_last_round(missed):
+    result = missed.run(TEXTS, k=10, max_rounds=1)
+    assert categories(result) == [text.split()[0] for text in TEXTS]
+    (last,) = result.summary.rounds
+    assert (last.coverage, sorted(last.added)) == (1, KINDS)
+    assert categories(result.apply(["kindj kindjx kindjy #new"])) == ["kindj"]
+
+
+def test_a_group_with_no_true_name_is_no_category(missed):
+    verdict = missed.verdict
+    missed.verdict = lambda text, said: -8.0 if "kindj" in said else verdict(text, said)
+    result = missed.run(TEXTS, k=10)
+    assert categories(result) == [None if text.startswith("kindj") else text.split()[0] for text in TEXTS]
+
+
+def test_the_users_own_categories_are_not_regrouped(missed):
+    result = missed.run(TEXTS, categories=["kinda"], k=10, max_rounds=1)
+    assert {one.name for one in result.taxonomy.categories} == set(KINDS[:-1])
