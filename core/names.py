@@ -58,9 +58,8 @@ def says_nothing(name: str, aspect: str, goal: str = "") -> bool:
 
 
 def only_appraises(name: str, granted: str) -> bool:
-    """True of "poor quality", and of "bad driving" when drivers are taken for granted."""
-    doing = re.sub(r"(?<=\w{4})er\b", "ing", granted)
-    return says_nothing(name, f"{granted} {doing} {APPRAISING_WORDS}")
+    """True of "poor quality", and of "bad hotel" when hotels are taken for granted."""
+    return says_nothing(name, f"{granted} {APPRAISING_WORDS}")
 
 
 def listed_in(goal: str) -> set[str]:

@@ -23,12 +23,17 @@ FEWEST_TO_COMPARE = {"candidates": 8, "texts": 30}
 NATURAL = (0.42, 0.53)  # Between these median tightnesses, a goal goes from cutting across subjects to following them.
 PULL = 2.0  # In texts covered, for each unit of cosine between a text and the nearest selected category.
 BREADTH_COST = 1.0  # For each text, by the log of a candidate's size over an average one's, up to twice that size.
+OVERSIZE = 1.5  # With K free, breadth costs from this many times the median category's size.
+SPARED = 0.05  # But only if the finer categories leave out no more than this share of the texts besides.
 VAGUE = 0.5  # Of the pool's median tightness.
 VAGUE_IF_BROAD = 0.85
 BROAD_SHARE = 0.15
 FEWEST_YESES = 1 / 6  # Of the texts that the judge allows a candidate. With fewer, it is guessing.
 NEGATED = re.compile(r"(?i)(no|not|\w+n['’]t) ")  # To an NLI judge, a broken razor is "not creamy".
 WELL_PROPOSED = 5  # Votes. What was named for several texts or groups is a real theme, however varied.
+# The proposer reads dozens of texts. If it gave a broad name only once, that is not what it saw in them: "expository".
+PROPOSED_ONCE = 2
+MANY_TEXTS = 24
 ALIKE_NAMES = 0.65
 MOST_OF_A_CORE = 0.6
 BY_NAME_LOG_ODDS = 1.5
@@ -53,10 +58,11 @@ def best_cover(scope: Scope, search: Search) -> list[int]:
     if not (scope.roles.strong or search.plan.closed):
         vague |= _diffuse(weights @ accepts / weights.sum(), sizes / weights.sum(), scope.expected)
         vague |= broad & np.array([bool(NEGATED.match(one.name)) for one in candidates], dtype=bool)
+        vague |= broad & (votes <= PROPOSED_ONCE) & ((scores > 0).sum(0) >= MANY_TEXTS)
     guessed = (relative < 0) | ((scores > 0).sum(0) < FEWEST_YESES * allows.sum(0))
     loose = LOOSENESS_COST["k given" if k else "k free"] * weights @ looseness(features, cores)
     favour = VOTE_REBATE * np.log(votes) * np.minimum(weights.sum() / scope.expected, 2 * sizes)
-    breadth = natural * BREADTH_COST * sizes * np.log(np.clip(sizes * (k or 0) / weights.sum(), 1, 2))
+    breadth = natural * _breadth(sizes, weights.sum() / k) if k else 0
     alike = twins(features, cores)
     if natural < 1 and not search.plan.closed:
         alike |= _paraphrases(scope.name_vectors([one.name for one in candidates]), cores, allows)
@@ -79,7 +85,16 @@ def best_cover(scope: Scope, search: Search) -> list[int]:
     chosen = cover.solve(k)
     if k and len(chosen) < k and natural == 1:  # The judge runs fine kinds together that the layout keeps apart.
         chosen = replace(cover, may_nest=True).solve(k)
+    if not k and natural and len(chosen) > 2:
+        oversize = natural * _breadth(sizes, OVERSIZE * float(np.median(sizes[chosen])))
+        finer = replace(cover, surcharges=cover.surcharges + oversize).solve(k) if oversize[chosen].any() else chosen
+        if weights @ accepts[:, finer].any(1) >= weights @ accepts[:, chosen].any(1) - SPARED * weights.sum():
+            chosen = finer
     return [active[column] for column in chosen]
+
+
+def _breadth(sizes: Floats, usual: float) -> Floats:
+    return BREADTH_COST * sizes * np.log(np.clip(sizes / max(usual, 1e-9), 1, 2))
 
 
 def naturalness(scope: Scope, search: Search) -> float:

@@ -233,3 +233,13 @@ def test_a_name_is_checked_without_the_word_that_the_goal_rules_out(local):
     )
     result = local.run(messages(200), "What went wrong? Not which product.")
     assert {one.name for one in result.summary.categories} == {"delay", "product damage", "billing"}
+
+
+@pytest.mark.parametrize(("times", "selected"), [(1, False), (9, True)])
+def test_a_broad_name_must_have_been_proposed_more_than_once(local, times, selected):
+    texts, reply, verdict = messages(160, (0.25, 0.25, 0.25)), local.reply, local.verdict
+    named = iter(["expository"] * times)
+    local.reply = lambda asked: next(named, "") if "Text: hello" in asked else reply(asked)
+    local.likelihood = lambda *_: 0.0
+    local.verdict = lambda text, said: 5.0 if "expository" in said and "hello" in text else verdict(text, said)
+    assert ("expository" in categories(local.run(texts, max_rounds=1))) == selected

@@ -96,3 +96,13 @@ def test_a_group_with_no_true_name_is_no_category(missed):
 def test_the_users_own_categories_are_not_regrouped(missed):
     result = missed.run(TEXTS, categories=["kinda"], k=10, max_rounds=1)
     assert {one.name for one in result.taxonomy.categories} == set(KINDS[:-1])
+
+
+@pytest.mark.parametrize(("parts", "found"), [(KINDS[:3], KINDS), (KINDS[:1], ["family", *KINDS[3:]])])
+def test_with_k_free_an_oversize_category_gives_way_only_to_parts_that_cover_it(local, parts, found):
+    texts = [f"{'family clan kin tribe folk ' * (text.split()[0] in KINDS[:3])}{text}" for text in TEXTS]
+    reply, known = local.reply, ["family", *parts, *KINDS[3:]]
+    local.reply = lambda asked: reply(asked) if asked == "Sort by:" else " | ".join(k for k in known if k in asked)
+    local.likelihood = lambda *_: 0.0
+    local.verdict = lambda text, said: 5.0 if said.split()[-1][:-1] in text.split() else -8.0
+    assert {one.name for one in local.run(texts).taxonomy.categories} == set(found)

@@ -72,10 +72,19 @@ def test_in_a_small_corpus_the_selection_sees_every_verdict_that_the_labels_will
     assert result.summary.rounds[-1].coverage == result.summary.coverage == 1
 
 
-@pytest.mark.parametrize("name", ["driving ability", "poor driving quality"])
-def test_how_well_the_goals_subject_does_its_job_is_no_category(local, name):
+@pytest.mark.parametrize(
+    ("subject", "name", "tried"),
+    [
+        ("driver", "driving ability", False),
+        ("driver", "poor driving quality", False),
+        ("printer", "poor printing quality", True),
+    ],
+)
+def test_how_well_people_do_their_job_is_no_category_but_a_machines_fault_is(local, subject, name, tried):
     reply, verdict = local.reply, local.verdict
-    local.reply, local.likelihood = (lambda asked: f"{name} | {reply(asked)}"), (lambda *_: 0.0)
-    local.verdict = lambda text, said: verdict(text, "delay damage" if name in said else said)
-    found = local.run(messages(100), "What do they say of the drivers?", k=2).taxonomy.categories
-    assert len({one.name for one in found} & set(THEMES)) == 2
+    kinds = {("driver", "This is a person."), ("printer", "This is a device.")}
+    local.reply = lambda asked: reply(asked) if asked == "Sort by:" else f"{name} | {reply(asked)}"
+    local.likelihood = lambda *_: 0.0
+    local.verdict = lambda text, said: 4.0 if (text, said) in kinds else verdict(text, said)
+    local.run(messages(100), f"What do they say of the {subject}s?", k=2)
+    assert any(name in said for text, said in local.pairs if "#" in text) == tried
