@@ -58,7 +58,8 @@ def best_cover(scope: Scope, search: Search) -> list[int]:
     if not (scope.roles.strong or search.plan.closed):
         vague |= _diffuse(weights @ accepts / weights.sum(), sizes / weights.sum(), scope.expected)
         vague |= broad & np.array([bool(NEGATED.match(one.name)) for one in candidates], dtype=bool)
-        vague |= broad & (votes <= PROPOSED_ONCE) & ((scores > 0).sum(0) >= MANY_TEXTS)
+        once = (votes <= PROPOSED_ONCE) & np.array([one.source != "goal" for one in candidates], dtype=bool)
+        vague |= broad & once & ((scores > 0).sum(0) >= MANY_TEXTS)
     guessed = (relative < 0) | ((scores > 0).sum(0) < FEWEST_YESES * allows.sum(0))
     loose = LOOSENESS_COST["k given" if k else "k free"] * weights @ looseness(features, cores)
     favour = VOTE_REBATE * np.log(votes) * np.minimum(weights.sum() / scope.expected, 2 * sizes)

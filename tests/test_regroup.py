@@ -100,7 +100,8 @@ def test_the_users_own_categories_are_not_regrouped(missed):
 
 @pytest.mark.parametrize(("parts", "found"), [(KINDS[:3], KINDS), (KINDS[:1], ["family", *KINDS[3:]])])
 def test_with_k_free_an_oversize_category_gives_way_only_to_parts_that_cover_it(local, parts, found):
-    texts = [f"{'family clan kin tribe folk ' * (text.split()[0] in KINDS[:3])}{text}" for text in TEXTS]
+    shared = "family wa wb wc wd we wf wg wh wi wj wk "  # So many that the three kinds make one tight group.
+    texts = [shared * (text.split()[0] in KINDS[:3]) + text for text in TEXTS]
     reply, known = local.reply, ["family", *parts, *KINDS[3:]]
     local.reply = lambda asked: reply(asked) if asked == "Sort by:" else " | ".join(k for k in known if k in asked)
     local.likelihood = lambda *_: 0.0
