@@ -38,22 +38,11 @@ def key(name: str) -> str:
 
 def says_nothing(name: str, aspect: str, goal: str = "") -> bool:
     """True of "other", "various issues", and of the aspect given back. Not of "complaint" in "praise or complaint?"."""
-    if name.isupper() and name.lower() in QUESTION_WORDS.split():  # An acronym.
+    if name.lower() in QUESTION_WORDS.split() and (name.isupper() or "word" in stems(goal)):  # "WHO", "by first word"
         return False
     if key(name) in listed_in(goal) - {*stems(f"other misc miscellaneous none something {aspect}")}:
         return False
-    empty = {
-        *stems(f"{EMPTY_WORDS} {QUESTION_WORDS} {aspect}"),
-        "and",
-        "or",
-        "not",
-        "no",
-        "a",
-        "the",
-        "of",
-        "in",
-        "with",
-    }
+    empty = set(stems(f"{EMPTY_WORDS} {QUESTION_WORDS} {aspect} and or not no a the of in with"))
     return empty.issuperset(stems(name))
 
 

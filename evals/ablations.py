@@ -1,7 +1,6 @@
 """What each mechanism is worth: the same task with it taken out. The product has no switches for this."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import ExitStack
 from typing import Any
 from unittest.mock import patch
 
@@ -43,20 +42,23 @@ def _papers_objective(scope: Scope, search: Search) -> list[int]:
 
 
 SETTINGS: dict[str, dict[str, Any]] = {"whole": {}, "one round": {"max_rounds": 1}, "λ = 0": {"overlap_penalty": 0}}
-SWAPS: dict[str, Callable[[], AbstractContextManager[object]]] = {
-    "greedy": lambda: patch.object(select, "best_cover", _greedy),
-    "the paper's objective": lambda: patch.object(select, "best_cover", _papers_objective),
-    "no goal check": lambda: patch.object(propose, "on_goal", lambda _, __, candidates, ___: candidates),
-    "no regrouping": lambda: patch.object(regroup, "_applies", lambda *_: False),
-    "no layout in the student": lambda: patch.object(student, "_layout_agrees", lambda *_: False),
-    "no cascade": lambda: patch.object(Scope, "judged_in_full", True),
+NO_REGROUPING = (regroup, "_applies", lambda *_: False)  # It would mend a worse selection, and it lays out the student.
+SWAPS: dict[str, list[tuple[object, str, object]]] = {
+    "no regrouping": [NO_REGROUPING],
+    "greedy": [NO_REGROUPING, (select, "best_cover", _greedy)],
+    "the paper's objective": [NO_REGROUPING, (select, "best_cover", _papers_objective)],
+    "no layout in the student": [NO_REGROUPING, (student, "_layout_agrees", lambda *_: False)],
+    "no goal check": [(propose, "on_goal", lambda _, __, candidates, ___: candidates)],
+    "no cascade": [(Scope, "judged_in_full", True)],
 }
 
 
 def without_each(task: Task, **options: Any) -> dict[str, object]:
     line = dict[str, object](task=task.name)
     for name in (*SETTINGS, *SWAPS):
-        with SWAPS.get(name, nullcontext)():
+        with ExitStack() as swapped:
+            for swap in SWAPS.get(name, ()):
+                swapped.enter_context(patch.object(*swap))
             result = discover(task.texts(), task.goal, k=task.k, assign_all=True, **options | SETTINGS.get(name, {}))
         line[name] = score(task.truth(), [row.category_id for row in result.labels]).macro_f1
     return line

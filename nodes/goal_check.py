@@ -126,13 +126,13 @@ def restates_goal(scope: Scope, plan: Plan, phrases: list[str], synonym: float =
     alike = vectors[1 + len(granted) :] @ vectors[: 1 + len(granted)].T
     one_word = np.array([" " not in phrase for phrase in phrases], dtype=bool)
     restates = (alike[:, 0] >= RESTATES_ASPECT) | (one_word & np.any(alike[:, 1:] >= synonym, axis=1))
-    given = " ".join(granted + _jobs(scope, granted))
+    given = with_their_jobs(scope, granted)
     restates |= np.array([names.only_appraises(phrase, given) for phrase in phrases], dtype=bool)
     return restates & ~_listed(scope.goal, phrases)
 
 
-def _jobs(scope: Scope, words: list[str]) -> list[str]:
+def with_their_jobs(scope: Scope, words: list[str]) -> str:
     """All that is said of drivers is about "driving". But "poor printing" is one fault of a printer among many."""
     doers = [word for word in words if re.fullmatch(r"\w{4,}er", word)]
     people = scope.is_true(is_a("person"), doers) > scope.is_true(is_a("device"), doers) if doers else []
-    return [f"{word[:-2]}ing" for word, person in zip(doers, people, strict=True) if person]
+    return " ".join(words + [f"{word[:-2]}ing" for word, person in zip(doers, people, strict=True) if person])

@@ -5,10 +5,11 @@ from collections import Counter
 import numpy as np
 
 from ..core import names
-from ..core.corpus import Corpus
+from ..core.corpus import Corpus, Flags
 from ..core.search import Search
 from ..core.sorting import Sorting
 from ..core.taxonomy import Candidate, Plan
+from .goal_check import with_their_jobs
 from .scope import Scope
 
 FEWEST_TEXTS = 30
@@ -40,7 +41,7 @@ def new_to_the_tree(scope: Scope, plan: Plan, candidates: list[Candidate]) -> li
     taken = [one.name for one in scope.taken]
     alike = scope.name_vectors([one.name for one in candidates]) @ scope.name_vectors(taken).T
     keys, predicates = set(map(names.key, taken)), {predicate for one in scope.taken for predicate in one.predicates}
-    above = " ".join(one.name for one in scope.ancestors)
+    above = with_their_jobs(scope, [word for one in scope.ancestors for word in one.name.split()])
     return [
         candidate
         for candidate, cosines in zip(candidates, alike, strict=True)
@@ -51,13 +52,18 @@ def new_to_the_tree(scope: Scope, plan: Plan, candidates: list[Candidate]) -> li
     ]
 
 
+def restates_parent(scope: Scope, search: Search, candidates: list[int]) -> Flags:
+    """In a branch, the candidates that are true of nearly all their parent's texts."""
+    clear = max(0.0, scope.roles.judge.threshold)
+    shares = np.average(search.scores(candidates) > clear, axis=0, weights=search.weights)
+    return (shares > RESTATES_PARENT) & bool(scope.ancestors)
+
+
 def retire_the_parent_again(scope: Scope, search: Search) -> bool:
-    """Retire selected children that are true of nearly all their parent's texts. Returns whether there were any."""
+    """Retire selected children that restate their parent. Returns whether there were any."""
     if not (scope.ancestors and search.selected):
         return False
-    clear = max(0.0, scope.roles.judge.threshold)
-    shares = np.average(search.scores(search.selected) > clear, axis=0, weights=search.weights)
-    wide = [j for j, share in zip(search.selected, shares, strict=True) if share > RESTATES_PARENT]
+    wide = np.array(search.selected)[restates_parent(scope, search, search.selected)].tolist()
     search.retired += (wide := [j for j in wide if search.pool[j].source != "user"])
     return bool(wide)
 

@@ -4,7 +4,6 @@ The selection sees a sample through the judge, so it can spend two categories on
 """
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from ..core.corpus import Floats, Ints, unit
 from ..core.cover import core_cuts
@@ -14,11 +13,12 @@ from ..core.search import Search
 from ..core.structure import settle
 from ..core.student import NAME_WEIGHT
 from .assign import accepted, ask, assign, follow
-from .costs import naturalness
 from .naming import name_groups
 from .propose import admit
+from .recurse import restates_parent
 from .scope import Scope
-from .select import standing
+from .select import standing, try_on_leftovers
+from .vagueness import appraise
 
 # How many times its cost a move must gain. Among few categories, a large one is often rightly large.
 MARGIN = {"many categories": 1.0, "few": 1.5}
@@ -35,7 +35,9 @@ SOLVES = 3
 def regroup(scope: Scope, search: Search) -> None:
     if not _applies(scope, search):
         return
-    before, texts = search.selected, np.setdiff1d(np.arange(len(scope.space.layout)), search.outsiders)
+    # The sample is drawn by rows, so it has the much repeated texts that a large corpus's layout may lack.
+    texts = np.setdiff1d(np.union1d(np.arange(len(scope.space.layout)), search.sample), search.outsiders)
+    before = search.selected
     grouping = _by_selection(scope, search, texts)
     if not grouping.improve(scope.expected, MARGIN["many categories" if scope.settings.fine else "few"]):
         return
@@ -47,6 +49,8 @@ def regroup(scope: Scope, search: Search) -> None:
     if len(named) < LEAST_KEPT * len(before):
         return
     search.selected, search.groups = sorted(named), named
+    try_on_leftovers(scope, search)
+    _refill(scope, search, before)
     earlier = [j for j in before if search.pool[j].name not in search.rounds[-1].added]
     search.rounds[-1] = last = standing(scope, search, earlier)
     message = (
@@ -61,14 +65,14 @@ def _applies(scope: Scope, search: Search) -> bool:
     if settings.multi_label or settings.categories or scope.roles.committer or search.plan.closed or not settings.k:
         return False
     enough = len(scope.corpus) >= max(FEWEST_TEXTS["in all"], FEWEST_TEXTS["a category"] * settings.k)
-    return enough and len(search.selected) > 1 and naturalness(scope, search) == 1
+    return enough and len(search.selected) > 1 and appraise(scope, search)[1] == 1
 
 
 def _by_selection(scope: Scope, search: Search, texts: Ints) -> Grouping:
     """Each text goes to the selected category whose core and name it lies nearest."""
     space, weights, scores = scope.space, scope.corpus.weights[texts], search.scores(search.selected)
     centres = unit((scores > core_cuts(scores)).T @ space.laid_out(np.array(search.sample)))
-    layout = space.layout[texts]
+    layout = space.laid_out(texts)
     leaning = layout @ centres.T + space.meaning[texts] @ _bearings(scope, search, search.selected).T
     groups = settle(np.exp(NAME_WEIGHT * leaning), layout).argmax(1)
     seen = np.isin(search.sample, texts)
@@ -104,21 +108,35 @@ def _match(scope: Scope, search: Search, groups: list[Ints], heirs: list[int | N
     centres = unit(np.stack([scope.space.meaning[group].sum(0) for group in groups]))
     prior = NEARNESS * centres @ _bearings(scope, search, active).T
     prior += INCUMBENT * np.array([[j == heir for j in active] for heir in heirs])
+    names = scope.name_vectors([search.pool[j].name for j in active])
+
+    def matches() -> dict[int, int]:
+        fit, shares = _fit(scope, search, inside)
+        barred = appraise(scope, search)[0] | restates_parent(scope, search, active)
+        return distinct_names(np.where((shares >= BARELY) & ~barred, fit + prior, -np.inf), names @ names.T)
+
     for _ in range(SOLVES):
         favourites = np.argsort(-(_fit(scope, search, inside)[0] + prior), axis=1, kind="stable")[:, :3].tolist()
         ask(scope, search, [(row, active[j]) for row, group in np.argwhere(inside).tolist() for j in favourites[group]])
-        _, columns = linear_sum_assignment(_fit(scope, search, inside)[0] + prior, maximize=True)
-        if not follow(scope, search, [active[j] for j in columns], len(search.sample)):
+        if not follow(scope, search, [active[j] for j in matches().values()], len(search.sample)):
             break
-    fit, shares = _fit(scope, search, inside)
-    names = scope.name_vectors([search.pool[j].name for j in active])
-    matches = distinct_names(np.where(shares >= BARELY, fit + prior, -np.inf), names @ names.T)
-    return {active[column]: groups[group].tolist() for group, column in matches.items()}
+    return {active[column]: groups[group].tolist() for group, column in matches().items()}
+
+
+def _refill(scope: Scope, search: Search, before: list[int]) -> None:
+    """A place that went to a group with no name goes back to the category whose texts are left without one."""
+    while len(search.selected) < len(before):
+        left_out = np.array(search.weights) * ~accepted(scope, search, search.selected).any(1)
+        scores = search.scores(before)
+        gains = left_out @ (scores > core_cuts(scores)) * ~np.isin(before, search.selected)
+        if gains.max() <= 0:
+            break
+        search.selected = sorted([*search.selected, before[gains.argmax()]])
 
 
 def _inside(scope: Scope, search: Search, groups: list[Ints]) -> Floats:
     """The sample by the groups: each text's weight, in the group that it lies nearest."""
-    centres = unit(np.stack([scope.space.layout[group].sum(0) for group in groups]))
+    centres = unit(np.stack([scope.space.laid_out(group).sum(0) for group in groups]))
     nearest = (scope.space.laid_out(np.array(search.sample)) @ centres.T).argmax(1)
     return np.eye(len(groups))[nearest] * np.array(search.weights)[:, None]
 

@@ -11,11 +11,12 @@ from ..models.caller import Caller
 from ..models.tasks import Whole
 from ..prompts import review
 from .assign import BLOCK, accepted, ask, follow, likelihood
-from .costs import WELL_PROPOSED, best_cover
+from .costs import best_cover
 from .long_tail import select_labels
 from .recurse import retire_the_parent_again
 from .scope import Scope
 from .tie_break import CLOSE_LOG_ODDS
+from .vagueness import WELL_PROPOSED
 
 SOLVES = 8  # Each completes the last one's columns; the choice has nearly always settled by the third.
 REVIEWS = 2
@@ -58,7 +59,7 @@ def _settle(scope: Scope, search: Search) -> None:
         # Unjudged is not false: a vague candidate looks specific until it has been tried further afield.
         followed = follow(scope, search, search.selected, len(search.sample))
         followed |= _complete(scope, search)
-        if not (_try_on_leftovers(scope, search) or followed or _try_reserves(scope, search)):
+        if not (try_on_leftovers(scope, search) or followed or _try_reserves(scope, search)):
             break
 
 
@@ -83,7 +84,7 @@ def _torn(scope: Scope, search: Search) -> float:
     return float(np.mean(close | (best <= 0))) if len(best) else 0.0
 
 
-def _try_on_leftovers(scope: Scope, search: Search) -> bool:
+def try_on_leftovers(scope: Scope, search: Search) -> bool:
     if not search.selected:
         return False
     vectors = scope.name_vectors([search.pool[j].name for j in search.selected])

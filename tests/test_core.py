@@ -111,6 +111,8 @@ def test_handles_are_left_out_of_what_is_embedded():
 def test_a_name_that_says_nothing_is_known():
     assert not names.says_nothing("complaints", "kind", "Is it praise, a complaint or other?")
     assert names.says_nothing("other", "kind", "Is it praise, complaint or other?")
+    assert names.says_nothing("where", "question", "What is the rider asking?")
+    assert not names.says_nothing("where", "question word", "Sort by question word")
     said = {name: names.says_nothing(name, "reason for leaving") for name in ("Other issues", "reasons", "pay issue")}
     assert said == {"Other issues": True, "reasons": True, "pay issue": False}
 

@@ -93,6 +93,21 @@ def test_a_group_with_no_true_name_is_no_category(missed):
     assert categories(result) == [None if text.startswith("kindj") else text.split()[0] for text in TEXTS]
 
 
+def test_a_text_that_lies_with_another_group_is_tried_on_a_new_category(missed):
+    texts = TEXTS + [f"kindj {kind}x {kind}y {kind}x {kind}y #{900 + n}" for n, kind in enumerate(KINDS[:9] * 3)]
+    assert None not in categories(missed.run(texts, k=10, max_rounds=1))
+
+
+def test_no_category_is_lost_to_a_group_that_has_no_name(local, monkeypatch):
+    kinds, reply = [f"kind{letter}" for letter in "abcdefghijklmnopqrtu"], local.reply
+    local.reply = lambda asked: reply(asked) if asked == "Sort by:" else next((k for k in kinds if k in asked), "")
+    local.likelihood = lambda *_: 0.0
+    local.verdict = lambda text, said: 5.0 if f"about {text.split()[0]}." in said else -8.0
+    monkeypatch.setattr(naming, "KEYPHRASES", 300)
+    texts = [f"{k} {k}x {k}y #{n}" for n, k in enumerate(kinds[:-1] * 22 + kinds[-1:] * 8 + ["odd"] * 37)]
+    assert {one.name for one in local.run(texts, k=20, max_rounds=1).taxonomy.categories} == set(kinds)
+
+
 def test_the_users_own_categories_are_not_regrouped(missed):
     result = missed.run(TEXTS, categories=["kinda"], k=10, max_rounds=1)
     assert {one.name for one in result.taxonomy.categories} == set(KINDS[:-1])
