@@ -81,6 +81,7 @@ class Cover:
     barred: Flags | None = None
     pull: Floats | None = None
     may_nest: bool = False
+    may_fall_short: bool = False
 
     def solve(self, k: int | None) -> list[int]:
         """The best `k` candidates, or as many as pay for themselves. Fewer than `k` if no more can stand together."""
@@ -93,7 +94,8 @@ class Cover:
         rebate = sizes * np.minimum(self.overlap_penalty, 0.1 * np.log(total / np.maximum(sizes, 1e-9)))
         costs = self.overlap_penalty * sizes + price - rebate + self.surcharges
         forced = np.isin(eligible, self.forced)
-        program = Program(*self._stakes(eligible), costs[eligible], self._rivals(eligible), forced, shortfall=total)
+        shortfall = float(self.weights.mean()) if self.may_fall_short else total
+        program = Program(*self._stakes(eligible), costs[eligible], self._rivals(eligible), forced, shortfall)
         return [eligible[j] for j in program.solve(k)]
 
     def _stakes(self, eligible: list[int]) -> tuple[Flags, Floats]:

@@ -64,6 +64,8 @@ def best_cover(scope: Scope, search: Search) -> list[int]:
     chosen = cover.solve(k)
     if k and len(chosen) < k and natural == 1:  # The judge runs fine kinds together that the layout keeps apart.
         chosen = replace(cover, may_nest=True).solve(k)
+    elif k and len(chosen) < k:  # K is out of reach, so "family" need not give way to two of its members.
+        chosen = replace(cover, may_fall_short=True).solve(k)
     if not k and natural and len(chosen) > 2:
         oversize = natural * _breadth(sizes, OVERSIZE * float(np.median(sizes[chosen])))
         finer = replace(cover, surcharges=cover.surcharges + oversize).solve(k) if oversize[chosen].any() else chosen

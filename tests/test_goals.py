@@ -186,6 +186,19 @@ def test_a_kind_is_not_selected_beside_its_broader_name(local):
     assert len(found & {"delay", "missed slot"}) == 1
 
 
+def test_when_k_is_out_of_reach_a_category_does_not_give_way_to_two_slivers_of_it(local):
+    slivers, reply, verdict = {"rerouted": "late waiting", "snowed in": "hours slot"}, local.reply, local.verdict
+    local.reply = lambda asked: reply(asked).replace("delay", "delay | rerouted | snowed in")
+    local.likelihood = lambda *_: 0.0
+
+    def with_slivers(text, said):
+        held = [{*words.split()} <= {*text.split()} for name, words in slivers.items() if name in said]
+        return (5.0 if held[0] else -8.0) if held else verdict(text, said)
+
+    local.verdict = with_slivers
+    assert categories(local.run(texts := messages(100), k=8)) == right_answers(texts)
+
+
 def test_a_goal_that_cuts_across_subjects_is_answered_from_a_few_texts_at_once(local):
     reply = local.reply
     fixed = {"Sort by:": reply("Sort by:"), "Categories:": " delay, damage, billing"}
