@@ -6,6 +6,7 @@ import numpy as np
 
 from ..core.corpus import Flags, Floats
 from ..core.cover import Cover, core_cuts, looseness, twins
+from ..core.names import key
 from ..core.search import Search
 from ..core.structure import nearness
 from ..core.taxonomy import Candidate
@@ -43,10 +44,13 @@ def best_cover(scope: Scope, search: Search) -> list[int]:
     favour = VOTE_REBATE * np.log(votes) * np.minimum(weights.sum() / scope.expected, 2 * sizes)
     breadth = natural * _breadth(sizes, weights.sum() / k) if k else 0
     alike = twins(features, cores)
-    if natural < 1 and not search.plan.closed:
-        alike |= _paraphrases(scope.name_vectors([one.name for one in candidates]), cores, allows)
+    if not search.plan.closed:
+        inside = _worded_within([one.name for one in candidates])
+        if natural < 1:
+            alike |= _paraphrases(scope.name_vectors([one.name for one in candidates]), cores, allows)
+            inside |= cores.T.astype(float) @ allows >= MOST_OF_A_CORE * np.maximum(cores.sum(0), 3)[:, None]
         if not (scope.roles.strong or scope.roles.judge.in_bulk):
-            alike |= _kinds_of_another(scope, candidates, cores, allows)
+            alike |= _kinds_of_another(scope, candidates, inside)
     pull = None
     if natural and k:  # With K free there are no places to fill, and it would only split categories.
         pull = natural * PULL * nearness(scope.space.laid_out(np.array(search.sample)), cores)
@@ -85,11 +89,16 @@ def _paraphrases(names: Floats, cores: Flags, accepts: Flags) -> Flags:
     return ((alike >= ALIKE_NAMES) & (mutual >= SHARED_CORE)) | (alike + mutual >= NAMES_AND_CORE)
 
 
-def _kinds_of_another(scope: Scope, candidates: list[Candidate], cores: Flags, accepts: Flags) -> Flags:
-    """Pairs such as "tough grader" and "grading": the second is true of the first's name, and of most of its texts."""
-    inside = cores.T.astype(float) @ accepts >= MOST_OF_A_CORE * np.maximum(cores.sum(0), 3)[:, None]
+def _worded_within(phrases: list[str]) -> Flags:
+    """Pairs such as "rude staff" and "staff": the first has every word of the second."""
+    words = [set(key(phrase).split()) for phrase in phrases]
+    return np.array([[one > other for other in words] for one in words], dtype=bool).reshape(len(words), len(words))
+
+
+def _kinds_of_another(scope: Scope, candidates: list[Candidate], suspects: Flags) -> Flags:
+    """The `suspects` such as "tough grader" and "grading", where the second is true of the first's name."""
     own = np.array([one.source == "user" for one in candidates], dtype=bool)
-    inside &= ~np.outer(own, own) & ~np.eye(len(own), dtype=bool)
+    inside = suspects & ~np.outer(own, own) & ~np.eye(len(own), dtype=bool)
     pairs = [(candidates[kind].name, candidates[broad]) for kind, broad in np.argwhere(inside).tolist()]
     inside[inside] = scope.roles.judge(pairs, lambda *_: None) > BY_NAME_LOG_ODDS if pairs else []
     return inside | inside.T

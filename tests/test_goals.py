@@ -186,6 +186,14 @@ def test_a_kind_is_not_selected_beside_its_broader_name(local):
     assert len(found & {"delay", "missed slot"}) == 1
 
 
+def test_a_name_is_not_selected_beside_one_that_qualifies_it_though_they_share_no_text(local):
+    reply, verdict = local.reply, local.verdict
+    local.reply, local.likelihood = (lambda asked: reply(asked).replace("damage", "costly delay")), (lambda *_: 0.0)
+    local.verdict = lambda text, said: verdict(text, said.replace("costly delay", "damage"))
+    found = {category.name for category in local.run(messages(100)).taxonomy.categories}
+    assert found == {"delay", "billing"}
+
+
 def test_when_k_is_out_of_reach_a_category_does_not_give_way_to_two_slivers_of_it(local):
     slivers, reply, verdict = {"rerouted": "late waiting", "snowed in": "hours slot"}, local.reply, local.verdict
     local.reply = lambda asked: reply(asked).replace("delay", "delay | rerouted | snowed in")
