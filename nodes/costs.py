@@ -18,14 +18,16 @@ DOUBT_COST = 0.15  # For each text of a candidate that the review flagged.
 # For each text that has nothing in common with a candidate's others.
 # It is lower when K is free, where nothing else stops a category from being split.
 LOOSENESS_COST = {"k given": 1.0, "k free": 0.7}
-VOTE_REBATE = 0.2  # Of an average category's texts, each time a candidate's proposals grow by a factor of e.
+# Of an average category's texts, each time a candidate's proposals grow by a factor of e.
+# With K given there are places to fill. With K free, more would buy a place for a vague name.
+VOTE_REBATE = {"k given": 0.4, "k free": 0.2}
 PULL = 2.0  # In texts covered, for each unit of cosine between a text and the nearest selected category.
 BREADTH_COST = 1.0  # For each text, by the log of a candidate's size over an average one's, up to twice that size.
 OVERSIZE = 1.5  # With K free, breadth costs from this many times the median category's size.
 SPARED = 0.05  # But only if the finer categories leave out no more than this share of the texts besides.
 ALIKE_NAMES = 0.65
-MOST_OF_A_CORE = 0.6
-BY_NAME_LOG_ODDS = 1.5
+PART_OF_A_CORE = 1 / 3
+IMPLIED_LOG_ODDS = 1.5
 SHARED_CORE = 1 / 3  # Of each one's core, accepted by the other.
 NAMES_AND_CORE = 1.15  # The two together: the more texts that they share, the less alike the names need be.
 
@@ -40,15 +42,16 @@ def best_cover(scope: Scope, search: Search) -> list[int]:
     votes = np.array([candidate.votes for candidate in candidates])
 
     barred, natural = appraise(scope, search)
-    loose = LOOSENESS_COST["k given" if k else "k free"] * weights @ looseness(features, cores)
-    favour = VOTE_REBATE * np.log(votes) * np.minimum(weights.sum() / scope.expected, 2 * sizes)
+    mode = "k given" if k else "k free"
+    loose = LOOSENESS_COST[mode] * weights @ looseness(features, cores)
+    favour = VOTE_REBATE[mode] * np.log(votes) * np.minimum(weights.sum() / scope.expected, 2 * sizes)
     breadth = natural * _breadth(sizes, weights.sum() / k) if k else 0
     alike = twins(features, cores)
     if not search.plan.closed:
         inside = _worded_within([one.name for one in candidates])
         if natural < 1:
             alike |= _paraphrases(scope.name_vectors([one.name for one in candidates]), cores, allows)
-            inside |= cores.T.astype(float) @ allows >= MOST_OF_A_CORE * np.maximum(cores.sum(0), 3)[:, None]
+            inside |= cores.T.astype(float) @ allows >= PART_OF_A_CORE * np.maximum(cores.sum(0), 3)[:, None]
         if not (scope.roles.strong or scope.roles.judge.in_bulk):
             alike |= _kinds_of_another(scope, candidates, inside)
     pull = None
@@ -96,9 +99,9 @@ def _worded_within(phrases: list[str]) -> Flags:
 
 
 def _kinds_of_another(scope: Scope, candidates: list[Candidate], suspects: Flags) -> Flags:
-    """The `suspects` such as "tough grader" and "grading", where the second is true of the first's name."""
+    """The `suspects` such as "tough grader" and "grading", where the second's predicate follows from the first's."""
     own = np.array([one.source == "user" for one in candidates], dtype=bool)
     inside = suspects & ~np.outer(own, own) & ~np.eye(len(own), dtype=bool)
-    pairs = [(candidates[kind].name, candidates[broad]) for kind, broad in np.argwhere(inside).tolist()]
-    inside[inside] = scope.roles.judge(pairs, lambda *_: None) > BY_NAME_LOG_ODDS if pairs else []
+    pairs = [(candidates[kind].predicate, candidates[broad]) for kind, broad in np.argwhere(inside).tolist()]
+    inside[inside] = scope.roles.judge(pairs, lambda *_: None) > IMPLIED_LOG_ODDS if pairs else []
     return inside | inside.T

@@ -178,7 +178,7 @@ def test_a_kind_is_not_selected_beside_its_broader_name(local):
         if "slot" in said:
             return 5.0 if "slot" in text else -8.0
         if "delay" in said and "slot" in text:
-            return 5.0 if text == "missed slot" else -1.0
+            return 5.0 if text == "This text is about missed slot." else -1.0
         return verdict(text, said)
 
     local.verdict = graded
