@@ -23,6 +23,7 @@ ROOM = 0.03  # The share of the texts that a candidate must leave for each other
 CATCH_ALL_SHARES = (0.75, 0.93)  # The range of that bar. Above it, a candidate tells no texts apart.
 TWIN_LIKENESS = 0.85  # Two cores this alike, against each with itself, are one kind of text under two names.
 LEAST_LIKENESS = 0.05  # Below this mean cosine, as between texts of one tone, likeness is noise.
+FEWEST_TO_LINK = 6  # A smaller core is the twin of two unlike others by chance.
 PRICE = 0.045  # When K is to be found, the share of the texts that a category must gain.
 PULL_RANKS = (0, 2, 5, 11, 23)  # Pull is counted in these steps, down the ranking of a text's candidates.
 
@@ -60,7 +61,7 @@ def twins(features: Floats, cores: Flags) -> Flags:
     direct = (alike >= np.maximum(LEAST_LIKENESS, TWIN_LIKENESS * np.outer(within, within))) & (sizes >= 3)
     direct &= direct.T
     # Two twins of a third that is no broader than they are: "late" and "shipping delays", through "late delivery".
-    through = (direct & (sizes <= 1.3 * sizes[:, None])).astype(float) @ direct > 0
+    through = (direct & (sizes <= 1.3 * sizes[:, None]) & (sizes >= FEWEST_TO_LINK)).astype(float) @ direct > 0
     return direct | through | through.T
 
 

@@ -16,7 +16,7 @@ from .long_tail import select_labels
 from .recurse import retire_the_parent_again
 from .scope import Scope
 from .tie_break import CLOSE_LOG_ODDS
-from .vagueness import WELL_PROPOSED
+from .vagueness import WELL_PROPOSED, appraise
 
 SOLVES = 8  # Each completes the last one's columns; the choice has nearly always settled by the third.
 REVIEWS = 2
@@ -66,10 +66,15 @@ def _settle(scope: Scope, search: Search) -> None:
 def _complete(scope: Scope, search: Search) -> bool:
     """A catch-all can run dry on its likeliest texts and still hold half of the others.
 
-    In a small corpus these verdicts cost little, since whatever stays selected is judged on every text.
+    So can a real kind that cuts across subjects. In a small corpus these verdicts cost little, since whatever stays
+    selected is judged on every text.
     """
-    rows = range(len(search.sample) if scope.judged_in_full else 0)
-    return ask(scope, search, [(row, j) for j in search.selected for row in rows])
+    if not (scope.judged_in_full and search.active):
+        return False
+    favourites = sorted(search.active, key=lambda j: -search.pool[j].votes)[: scope.expected]
+    others = [j for j in favourites if search.pool[j].votes >= WELL_PROPOSED] if appraise(scope, search)[1] < 1 else []
+    candidates = dict.fromkeys(search.selected + others)
+    return ask(scope, search, [(row, j) for j in candidates for row in range(len(search.sample))])
 
 
 def _covered(scope: Scope, search: Search) -> Flags:

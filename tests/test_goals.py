@@ -225,6 +225,13 @@ def test_a_name_that_was_often_proposed_is_tried_on_the_leftovers(local, monkeyp
     assert categories(local.run(texts := messages(150), max_rounds=1)) == right_answers(texts)
 
 
+def test_in_a_small_corpus_an_often_proposed_name_is_tried_on_every_text(local):
+    reply = local.reply
+    local.reply, local.likelihood = (lambda asked: reply(asked).replace("delay", "delay | mix-up")), (lambda *_: 0.0)
+    local.run(texts := messages(100))
+    assert {text for text, said in local.pairs if "mix-up" in said} >= set(texts)
+
+
 def test_a_later_round_finds_what_the_first_missed(local):
     reply, selected = local.reply, []
     local.reply = lambda question: reply(question) if selected else reply(question).replace("billing", "")

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from goalsort.core import program, space
 from goalsort.core.corpus import Corpus, unit
-from goalsort.core.cover import Cover
+from goalsort.core.cover import Cover, twins
 from goalsort.core.english import in_english
 from goalsort.core.settings import Settings
 from goalsort.core.space import Space
@@ -46,6 +46,14 @@ def test_the_layout_mends_a_border_that_an_undecided_judge_draws_through_a_group
 def test_the_layout_is_ignored_when_the_goal_cuts_across_it():
     features, _, tone = blobs()
     assert np.mean(taught(features, tone[-200:], np.eye(2, dtype=bool)[tone[-200:]]) == tone) > 0.95
+
+
+@pytest.mark.parametrize(("between", "linked"), [(3, False), (8, True)])
+def test_two_cores_are_twins_through_a_third_only_if_it_has_enough_texts(between, linked):
+    core = np.repeat([0, 1, 2], [8, between, 8])
+    angles = np.radians(20 * core)
+    alike = twins(np.stack([np.cos(angles), np.sin(angles)], 1), core[:, None] == np.arange(3))
+    assert (alike[0, 1], alike[1, 2], alike[0, 2]) == (True, True, linked)
 
 
 def test_a_group_is_tight_and_a_random_draw_is_not():
