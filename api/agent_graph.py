@@ -6,11 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NotRequired, Unpack
+from typing import Any, NotRequired, TypedDict, Unpack
 
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
-from typing_extensions import TypedDict  # pydantic makes a schema only of this one before Python 3.12.
 
 from ..core.errors import InputError
 from ..core.usage import Usage

@@ -120,7 +120,7 @@ def refuse_another_run(path: object, stored: dict[str, Any], asked: dict[str, An
 def _by_text(vectors: Any, table: Table) -> dict[str, Floats]:
     try:
         matrix: Any = np.asarray(vectors, dtype=np.float32)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         matrix = np.empty((0, 0))
     if matrix.ndim != 2 or len(matrix) != len(table.rows) or not matrix.shape[1]:
         raise InputError(f"`vectors` must hold one vector of numbers for each of the {len(table.rows):,} rows.")

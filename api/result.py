@@ -43,9 +43,7 @@ class Home:
             self.removal.detach()
         self.removal = None
 
-    def result(
-        self, record: Record | None, summary: Summary, options: Mapping[str, Any], source: Any = None
-    ) -> "Result":
+    def result(self, record: Record | None, summary: Summary, options: Mapping[str, Any], source: Any = None) -> Result:
         """`source` is the input as it was given."""
         if not summary.complete:
             self.keep()
@@ -105,7 +103,7 @@ class Result:
         with reading(self._home.folder) as database:
             return database.history()
 
-    def to_pandas(self) -> "pandas.DataFrame":
+    def to_pandas(self) -> pandas.DataFrame:
         """The input's columns, then the category, its id, the status, the confidence and who decided.
 
         A pandas input's index is kept, so these columns can be assigned to it.
@@ -144,7 +142,7 @@ class Result:
                     return explaining.explain(entry, database.head().taxonomy)
         return explaining.explain(self._record.entry(row), self._record.sorting.taxonomy)
 
-    def apply(self, texts: Any, *, out: StrPath | None = None, discover: bool = False, **options: Any) -> "Result":
+    def apply(self, texts: Any, *, out: StrPath | None = None, discover: bool = False, **options: Any) -> Result:
         """Label new texts with this taxonomy, as `goalsort.apply` does."""
         from .apply import apply
 

@@ -43,7 +43,7 @@ class Workspace:
     started: float = field(default_factory=time.monotonic)
 
     @contextmanager
-    def running(self, sorting: Sorting, *, proposing: bool, texts: list[str] | None = None) -> Iterator["Run"]:
+    def running(self, sorting: Sorting, *, proposing: bool, texts: list[str] | None = None) -> Iterator[Run]:
         """Open the models on a sorting, which need not be the stored one."""
         from langsmith import tracing_context
 
@@ -61,7 +61,7 @@ class Workspace:
             yield run
 
     @contextmanager
-    def roles(self) -> Iterator["Roles"]:
+    def roles(self) -> Iterator[Roles]:
         """The models alone, for work that is not about the texts."""
         from langsmith import tracing_context
 

@@ -94,7 +94,7 @@ def _reader(folder: RunFolder) -> Callable[[str], str | None]:
     def read(prompt: str) -> str | None:
         try:
             return ask(prompt).encode(errors="replace").decode()
-        except (EOFError, KeyboardInterrupt):
+        except EOFError, KeyboardInterrupt:
             return None
 
     return read

@@ -20,7 +20,7 @@ def ask_about(result: Result, count: int) -> None:
             say(question.text if len(question.text) <= TEXT_CHARACTERS else f"… {question.passage} …")
             if (right := _answer(question)) is not None:
                 answers.append((question, right))
-    except (EOFError, KeyboardInterrupt):
+    except EOFError, KeyboardInterrupt:
         pass  # The answers so far are kept.
     print()
     result.check(answers)

@@ -184,7 +184,7 @@ def _required(out: Path | None) -> Path:
     return out
 
 
-def _report(result: "Result", as_json: bool) -> None:
+def _report(result: Result, as_json: bool) -> None:
     from . import terminal, views
 
     terminal.show_json(result.summary) if as_json else views.show_summary(result.summary, result.path)

@@ -39,7 +39,7 @@ class LiveProgress:
         self._bar = bars.Progress(*columns, bars.TimeElapsedColumn(), console=self._console, transient=True)
         self._task = self._bar.add_task("starting", total=None)
 
-    def __call__(self, progress: "Progress") -> None:
+    def __call__(self, progress: Progress) -> None:
         line = Text.assemble((f"{progress.stage:<8}", "bold"), plain(progress.message))
         if self._console.is_terminal:
             share = (progress.done or 0) / (progress.total or 1)
@@ -81,7 +81,7 @@ def say(message: str, style: str = "") -> None:
     console_for().print(plain(message, style), soft_wrap=True)
 
 
-def loaded(folder: Path, options: dict[str, Any]) -> "Result":
+def loaded(folder: Path, options: dict[str, Any]) -> Result:
     """Opening a run takes time only when its taxonomy.yaml has new predicates."""
     from ..api.result import opened
 

@@ -226,7 +226,7 @@ class Toolkit:
             inside = path.is_relative_to(self.root) and all(
                 to.is_relative_to(self.root) and not to.is_dir() for to in links
             )
-        except (OSError, ValueError, RuntimeError):
+        except OSError, ValueError, RuntimeError:
             raise InputError(f"{given[:200]!r} is not a usable path.") from None
         if not inside:
             raise InputError(

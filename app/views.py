@@ -44,11 +44,11 @@ def _cut(text: str, length: int, style: str = "") -> Text:
     return shown
 
 
-def _indented(category: "CategorySummary") -> Padding:
+def _indented(category: CategorySummary) -> Padding:
     return Padding(plain(category.name, "bold" if category.depth == 1 else ""), (0, 0, 0, 2 * category.depth - 2))
 
 
-def show_tree(summary: "Summary", *, examples: bool = False) -> None:
+def show_tree(summary: Summary, *, examples: bool = False) -> None:
     figures = ["Count", "Share", *["95% range"] * bool(summary.audit.rows), *["Was"] * bool(summary.earlier_rows)]
     table = _table(
         Column("Id", style="dim", no_wrap=True), _words("Category"), _words("Predicate"), *map(_figure, figures)
@@ -56,7 +56,7 @@ def show_tree(summary: "Summary", *, examples: bool = False) -> None:
     if examples:
         table.add_column("Example", overflow="fold")
 
-    def cells(count: "Count", was: str = "") -> list[str]:
+    def cells(count: Count, was: str = "") -> list[str]:
         known = dict[str, str](zip(("Count", "Share", "95% range", "Was"), (*_numbers(count), was), strict=True))
         return [known[name] for name in figures]
 
@@ -81,11 +81,11 @@ def show_tree(summary: "Summary", *, examples: bool = False) -> None:
         say(f"Precision, by your checks: {share_in_words(summary.precision)}.")
 
 
-def share_in_words(share: "Share") -> str:
+def share_in_words(share: Share) -> str:
     return f"{share.share:.0%} of {share.rows} ({share.low:.0%}–{share.high:.0%})"
 
 
-def show_summary(summary: "Summary", folder: Path | None) -> None:
+def show_summary(summary: Summary, folder: Path | None) -> None:
     show_tree(summary, examples=len(summary.categories) <= MOST_WITH_EXAMPLES)
     audit, usage, deciders = summary.audit, summary.usage, summary.decided_by
     others = "".join(f", {summary.statuses[s]:,} {s}" for s in ("empty", "failed", "pending") if summary.statuses[s])
@@ -110,7 +110,7 @@ def show_summary(summary: "Summary", folder: Path | None) -> None:
         say(note, "yellow")
 
 
-def show_contents(contents: "Contents") -> None:
+def show_contents(contents: Contents) -> None:
     if category := contents.category:
         count, share, interval = _numbers(category)
         say(f"{category.name} ({category.id}): {category.predicate}", "bold")
@@ -126,11 +126,11 @@ def show_contents(contents: "Contents") -> None:
         console_for().print(table)
 
 
-def show_explanation(explanation: "Explanation") -> None:
+def show_explanation(explanation: Explanation) -> None:
     table = Table(Column(style="bold", no_wrap=True), _words(""), box=None, show_header=False, pad_edge=False)
     table.add_row(f"Row {explanation.row}", _cut(explanation.text, TEXT_CHARACTERS))
 
-    def describe(title: str, reason: "Reason") -> None:
+    def describe(title: str, reason: Reason) -> None:
         table.add_row(title, plain(f"{reason.name} ({reason.id}): {reason.predicate}"))
         table.add_row("  score", f"{reason.confidence:.3f}, by the {reason.decided_by}")
 
@@ -147,7 +147,7 @@ def show_explanation(explanation: "Explanation") -> None:
     console_for().print(table)
 
 
-def show_change(change: "Change") -> None:
+def show_change(change: Change) -> None:
     rows = f"{change.rows_moved:,} row{'s' * (change.rows_moved != 1)}"
     verb = "moved" if change.applied else "would move"
     say(
@@ -165,14 +165,14 @@ def show_change(change: "Change") -> None:
         console_for().print(table)
 
 
-def show_history(entries: Sequence["PastEdit"]) -> None:
+def show_history(entries: Sequence[PastEdit]) -> None:
     for entry in entries:
         say(f"{entry.number}. {entry.at} {entry.edit}{' (undone)' * entry.undone}", "dim" * entry.undone)
     if not entries:
         say("No edits yet.")
 
 
-def show_draft(draft: "Draft") -> None:
+def show_draft(draft: Draft) -> None:
     table = _table(_words("Category", "bold"), _figure(f"Of {draft.texts:,} texts"), _words("For example", "dim"))
     for one in draft.categories:
         table.add_row(
@@ -189,7 +189,7 @@ def show_commands(commands: dict[str, str]) -> None:
     console_for().print(table)
 
 
-def show_estimate(estimate: "Estimate") -> None:
+def show_estimate(estimate: Estimate) -> None:
     table = Table(Column(style="bold"), Column(overflow="fold"), box=None, show_header=False, pad_edge=False)
     table.add_row("Rows", f"{estimate.rows:,} ({estimate.distinct_texts:,} distinct texts)")
     table.add_row("LLM calls", f"about {estimate.llm_calls:,}")
@@ -201,7 +201,7 @@ def show_estimate(estimate: "Estimate") -> None:
     console_for().print(table, "Nothing was sent or written.")
 
 
-def _numbers(count: "Count") -> list[str]:
+def _numbers(count: Count) -> list[str]:
     interval = "" if count.low is None else f"{count.low:,}–{count.high:,}"
     return [
         f"{count.count:,}",

@@ -1,7 +1,6 @@
 """A weighted set cover with conflicts, as an integer program."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pulp
@@ -11,16 +10,6 @@ from .corpus import Flags, Floats
 NODE_LIMIT = 100  # A limit in nodes gives the same answer on every run; one in seconds would not.
 LARGEST_WHOLE = 150_000  # Sets times columns. A larger program is solved among the likeliest columns.
 SHORTLIST_ROOM = 24  # Columns beside those that swapping arrived at.
-
-
-class _Solver(pulp.HiGHS):
-    """PuLP raises KeyError when HiGHS stops at its node limit, though it has read the best solution by then."""
-
-    def findSolutionValues(self, lp: Any) -> Any:
-        try:
-            return super().findSolutionValues(lp)
-        except KeyError:
-            return pulp.LpStatusOptimal, pulp.LpSolutionIntegerFeasible
 
 
 @dataclass(frozen=True)
@@ -56,7 +45,7 @@ class Program:
         short = problem.add_variable("short", 0)
         problem += pulp.lpSum(chosen) + short == (len(columns) if k is None else k)
         problem += pulp.lpSum(loss) + (0 if k is None else self.shortfall) * short
-        problem.solve(_Solver(msg=False, threads=1, mip_max_nodes=NODE_LIMIT))
+        problem.solve(pulp.HiGHS(msg=False, threads=1, mip_max_nodes=NODE_LIMIT))
         return [j for j, one in zip(columns, chosen, strict=True) if (one.value() or 0) > 0.5]
 
     def _distinct(self, columns: list[int]) -> list[tuple[list[int], float]]:

@@ -44,9 +44,9 @@ class Space:
     corpus: Corpus
     chunk_vectors: Floats
     stored_basis: Basis | None = None
-    whole: "tuple[Space, Ints] | None" = None  # The space that these texts are part of, and their places in it.
+    whole: tuple[Space, Ints] | None = None  # The space that these texts are part of, and their places in it.
 
-    def within(self, texts: Ints) -> "Space":
+    def within(self, texts: Ints) -> Space:
         """Some of the texts, with their features centred on what they share."""
         chunks = np.isin(self.corpus.text_of_chunk, texts)
         return Space(self.corpus.within(texts), self.chunk_vectors[chunks], self.basis, (self, texts))

@@ -43,7 +43,7 @@ class Linear:
         if len(seen) > 1:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", ConvergenceWarning)
-                model: Any = LogisticRegression(C=strength, max_iter=60).fit(features, classes, emphasis)
+                model: Any = LogisticRegression(alpha=1 / strength, max_iter=60).fit(features, classes, emphasis)
             fitted = seen[1:] if len(seen) == 2 else seen
             weights[fitted], offsets[fitted] = model.coef_, model.intercept_
         return cls(weights, offsets)

@@ -55,7 +55,7 @@ class Category(BaseModel):
     clarification: str = ""
     example: str = ""
     count: int = 0
-    children: list["Category"] = []
+    children: list[Category] = []
 
     @property
     def predicates(self) -> list[str]:

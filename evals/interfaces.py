@@ -32,7 +32,7 @@ class Feature:
     lines: str = ""
 
     @classmethod
-    def edit(cls, action: str, words: list[str], typed: str, **details: Any) -> "Feature":
+    def edit(cls, action: str, words: list[str], typed: str, **details: Any) -> Feature:
         return cls("edit", {"action": action, **details}, [action, *words], f"{typed}\nyes\n")
 
     def offered_by(self, interface: str) -> bool:

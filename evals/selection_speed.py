@@ -1,7 +1,6 @@
 """The selection beside the paper's integer program, on a made-up matrix with a known answer."""
 
 import time
-import warnings
 from typing import Any
 
 import numpy as np
@@ -58,6 +57,5 @@ def _the_papers(accepts: Flags) -> list[int]:
         problem += cost >= OVERLAP_PENALTY * (held - 1)
     problem += pulp.lpSum(chosen) == K
     problem += pulp.lpSum(costs)
-    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-        problem.solve(pulp.PULP_CBC_CMD(msg=False, timeLimit=PEER_SECONDS))
+    problem.solve(pulp.COIN_CMD(msg=False, timeLimit=PEER_SECONDS))
     return [j for j, one in enumerate(chosen) if (one.value() or 0) > 0.5]

@@ -1,16 +1,13 @@
 """Batches of similar length, within a budget of tokens that shrinks when the device runs out of memory."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
 
 import torch
 
 from ..core.errors import GoalsortError
 
-Answer = TypeVar("Answer")
 
-
-def in_batches(
+def in_batches[Answer](
     lengths: Sequence[int], budget: int, work: Callable[[list[int]], Answer]
 ) -> Iterator[tuple[list[int], Answer]]:
     """Each batch of indexes into `lengths`, shortest first, with what `work` made of it. Padding counts as tokens."""

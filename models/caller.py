@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import asdict
 from math import inf
-from typing import Any, Protocol, Self, TypeVar
+from typing import Any, Protocol, Self
 
 from ..core.corpus import digest
 from ..core.errors import GoalsortError, InputError
@@ -36,9 +36,6 @@ class Task(Protocol):
     def parts(self, fault: Fault) -> Sequence[Self]: ...
 
 
-T = TypeVar("T", bound=Task)
-
-
 class Abandoned(Exception):
     """Another call has ended the invocation."""
 
@@ -64,7 +61,7 @@ class Caller:
         if budget.cap is not None and not endpoint.limit_field:
             raise InputError(f"{endpoint.spec} takes no limit on its output tokens, so a cost cap cannot be kept.")
 
-    def run(self, tasks: Sequence[T], progress: Callable[[int, int], None]) -> list[tuple[T, Any]]:
+    def run[T: Task](self, tasks: Sequence[T], progress: Callable[[int, int], None]) -> list[tuple[T, Any]]:
         """Each task, or each part it had to be divided into, with its answer: None if there is none to be had."""
         done: dict[tuple[int, ...], tuple[T, Any]] = {}
         self._draining.clear()

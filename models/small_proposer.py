@@ -27,7 +27,7 @@ class Line:
 class SmallProposer:
     """A model that cannot be trusted with JSON or long prompts, and whose every token takes time."""
 
-    def __init__(self, model: "LocalChat", identity: str, store: Cache, usage: Usage, effort: float = 1) -> None:
+    def __init__(self, model: LocalChat, identity: str, store: Cache, usage: Usage, effort: float = 1) -> None:
         self._at_once = round(PROMPTS_A_BATCH * effort)
         self._model, self._identity, self._store, self._usage = model, identity, store, usage
 

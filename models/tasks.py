@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from ..core.taxonomy import Candidate
 from ..prompts.prompt import Request
@@ -10,8 +10,6 @@ from .faults import Fault
 
 TEXTS_A_CALL = 40  # Models lose their place in longer lists, and the instructions are already a small share.
 BYTES_A_CALL = 16_000
-
-T = TypeVar("T")
 
 
 def batches(texts: Sequence[str]) -> Iterator[list[str]]:
@@ -27,7 +25,7 @@ def batches(texts: Sequence[str]) -> Iterator[list[str]]:
         yield batch
 
 
-def _halves(items: Sequence[T]) -> list[Sequence[T]]:
+def _halves[T](items: Sequence[T]) -> list[Sequence[T]]:
     return [items[: len(items) // 2], items[len(items) // 2 :]] if len(items) > 1 else []
 
 

@@ -109,7 +109,7 @@ def _classifier(vectors: bytes) -> tuple[Any, Any]:
     spelling = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 5), sublinear_tf=True).fit(texts)
     meaning = np.frombuffer(vectors, np.float32).reshape(len(texts), -1)
     features = np.hstack([meaning, spelling.transform(texts).toarray()])  # pyright: ignore[reportAttributeAccessIssue]
-    return spelling, LogisticRegression(C=60, max_iter=200).fit(features, actions)
+    return spelling, LogisticRegression(alpha=1 / 60, max_iter=200).fit(features, actions)
 
 
 def _actions(

@@ -1,6 +1,7 @@
 """Models' raw answers (verdicts, replies, vectors), keyed by a hash of all that changes them."""
 
 from collections.abc import Iterable, Sequence
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +13,13 @@ KEYS_A_QUERY = 500
 class Cache(Database):
     """`behind` is another run's cache, which is read and never written."""
 
-    def __init__(self, path: Path | str, *, shared: bool = False, behind: "Cache | None" = None) -> None:
+    def __init__(self, path: Path | str, *, shared: bool = False, behind: Cache | None = None) -> None:
         self.shared, self._behind = shared, behind
         super().__init__(path, "CREATE TABLE IF NOT EXISTS answers (key BLOB PRIMARY KEY, value);")
 
     def get(self, keys: Sequence[bytes]) -> dict[bytes, Any]:
         found = {}
-        for start in range(0, len(keys), KEYS_A_QUERY):
-            some = keys[start : start + KEYS_A_QUERY]
+        for some in batched(keys, KEYS_A_QUERY, strict=False):
             found.update(self.query(f"SELECT key, value FROM answers WHERE key IN ({','.join('?' * len(some))})", some))
         return found | self._behind.get([key for key in keys if key not in found]) if self._behind else found
 

@@ -161,5 +161,5 @@ def _json(text: str, path: Path, lines_before: int) -> Any:
     except json.JSONDecodeError as error:
         hint = " If it holds one object a line, give --format jsonl." * (error.msg == "Extra data")
         raise InputError(f"{path}, line {lines_before + error.lineno}: not valid JSON ({error.msg}).{hint}") from None
-    except (RecursionError, ValueError):
+    except RecursionError, ValueError:
         raise InputError(f"{path}, line {lines_before + 1}: a value is too deeply nested or too large.") from None

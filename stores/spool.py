@@ -3,7 +3,7 @@
 import json
 import weakref
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import batched
 from tempfile import SpooledTemporaryFile
 
 from ..core.errors import GoalsortError
@@ -15,9 +15,9 @@ BYTES_IN_MEMORY = 32 * 2**20  # Beyond this they go to a temporary file that has
 
 class Spool:
     def __init__(self, rows: Iterable[Row]) -> None:
-        self._file, self._count, rest = SpooledTemporaryFile(BYTES_IN_MEMORY), 0, iter(rows)  # noqa: SIM115
+        self._file, self._count = SpooledTemporaryFile(BYTES_IN_MEMORY), 0  # noqa: SIM115
         weakref.finalize(self, self._file.close)
-        while some := list(islice(rest, ROWS_A_LINE)):
+        for some in batched(rows, ROWS_A_LINE, strict=False):
             try:
                 self._file.write(json.dumps(some).encode() + b"\n")
                 self._file.flush()
