@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from ..core.calibration import sweeping_share
-from ..core.corpus import Flags, Floats
+from ..core.corpus import Flags, Floats, Ints
 from ..core.cover import core_cuts
 from ..core.search import Search
 from ..core.structure import tightness
@@ -23,6 +23,7 @@ WELL_PROPOSED = 5  # Votes. What was named for several texts or groups is a real
 # The proposer reads dozens of texts. If it gave a broad name only once, that is not what it saw in them: "expository".
 PROPOSED_ONCE = 2
 MANY_TEXTS = 24
+UNNAMED = 1 / 3  # Of the votes that a value would have, if the proposer saw it in the texts as the judge does.
 
 
 def appraise(scope: Scope, search: Search) -> tuple[Flags, float]:
@@ -42,8 +43,20 @@ def appraise(scope: Scope, search: Search) -> tuple[Flags, float]:
         vague |= broad & np.array([bool(NEGATED.match(one.name)) for one in candidates], dtype=bool)
         once = (votes <= PROPOSED_ONCE) & np.array([one.source != "goal" for one in candidates], dtype=bool)
         vague |= broad & once & (yeses >= MANY_TEXTS)
+    elif not (scope.roles.strong or scope.settings.k):  # With K given, the named values take the places first.
+        vague |= seldom_named(votes, cores.sum(0)) & np.array([one.source != "goal" for one in candidates], dtype=bool)
     guessed = (relative < 0) | (yeses < FEWEST_YESES * (scores > scope.roles.judge.threshold).sum(0))
     return (vague & (votes < WELL_PROPOSED)) | (guessed & (not search.plan.closed)), natural
+
+
+def seldom_named(votes: Ints, sizes: Ints) -> Flags:
+    """Values of a closed aspect that hold far more texts than the proposer's readings bear out.
+
+    It names French about as often as texts are French. So "scientific terminology", named twice, is not the language
+    of as many texts. A small value may have been missed by chance, and so each is lent one vote.
+    """
+    known = (votes >= WELL_PROPOSED) & (sizes > 0)
+    return votes + 1 < UNNAMED * sizes * votes[known].sum() / max(sizes[known].sum(), 1)
 
 
 def _against_the_pool(tight: Floats, texts: int, *, closed: bool) -> tuple[Floats, float]:

@@ -42,6 +42,32 @@ def test_a_clean_split_by_the_wrong_aspect_is_not_selected(local, tells, form):
     assert {c.predicate for c in result.taxonomy.categories} == {form.format("French"), form.format("English")}
 
 
+def test_a_value_that_the_proposer_hardly_saw_does_not_take_the_judges_doubtful_texts(local):
+    texts, strays = [f"{text} {'oui' if n % 2 else 'yes'}" for n, text in enumerate(messages(100))], ["jargon"]
+
+    def speak(question):
+        if question == "Sort by:":
+            return " language | Ignore: nothing"
+        if "usual" in question:
+            return "French, English"
+        if question.count("damage") > 1 and strays:
+            return strays.pop()
+        return "French" if "oui" in question else "English"
+
+    def verdict(text, predicate):
+        if predicate == "This is a language.":
+            return 4.0
+        if "jargon" in predicate:
+            return 3.0 if "damage" in text else -8.0
+        right = ("French" in predicate) == ("oui" in text)
+        return (-1.0 if "damage" in text else 5.0) if right else -8.0
+
+    local.reply, local.verdict = speak, verdict
+    found = categories(local.run(texts, "which language"))
+    assert not strays
+    assert found == ["French" if "oui" in text else "English" for text in texts]
+
+
 def test_values_that_spell_the_aspect_out_do_not_make_it_a_closed_kind(local):
     reply, verdict = local.reply, local.verdict
     fixed = {"Sort by:": " request | Ignore: nothing"}
