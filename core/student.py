@@ -70,18 +70,21 @@ class Student:
         clear: Flags,
         accepted: Flags,
         groups: Sequence[Sequence[int]] = (),
+        hard: Sequence[int] = (),
     ) -> Self:
         """Learn from `answers` (a category or NONE) on the `judged` texts, and from the layout of the rest.
 
         Which category is learnt only from the `clear` answers: a judge's weak ones are often wrong the same way.
         `accepted` is the judged texts by the categories, and `names` holds the vectors of their names.
         `groups` holds the texts that each category was chosen to name, if it was chosen so.
+        `hard` holds the texts that were judged because a student was unsure of them.
         """
         features, count, taught, classes = space.features, accepted.shape[1], judged[clear], answers[clear]
         chooser = Linear.fit(features[taught], classes, count, _balanced(classes))
         texts = np.union1d(np.arange(len(space.layout)), taught)
         shown, layout = features[texts], space.laid_out(texts)
-        if any(groups) or _layout_agrees(shown, layout, np.searchsorted(texts, taught), classes, accepted[clear]):
+        places, fair = np.searchsorted(texts, taught), ~np.isin(taught, hard)
+        if any(groups) or _layout_agrees(shown, layout, places[fair], classes[fair], accepted[clear][fair]):
             leaning = NAME_WEIGHT * space.meaning[texts] @ unit(names - names.mean(0)).T
             for category, group in enumerate(groups):
                 leaning[np.isin(texts, group), category] += GROUP_WEIGHT
@@ -119,7 +122,10 @@ def _balanced(classes: Ints) -> Floats:
 
 
 def _layout_agrees(features: Floats, layout: Floats, taught: Ints, classes: Ints, accepted: Flags) -> bool:
-    """Whether the categories are natural groups, as subjects are and tones are not. Tested on verdicts held out."""
+    """Whether the categories are natural groups, as subjects are and tones are not. Tested on verdicts held out.
+
+    Hard texts must not be among them: any method is near chance on those, which would hide a difference.
+    """
     if len(taught) < FEWEST_TO_TEST or len(np.unique(classes)) < 2:
         return False
     right = np.zeros(2)

@@ -58,6 +58,7 @@ class Cascade:
         self.bars = np.broadcast_to(scope.roles.judge.threshold, self.scores.shape)
         self.outsiders = np.empty(0, int)
         self.groups: list[list[int]] = []
+        self._hard: list[int] = []
         self.calibration = Calibration.of(self.scores[:0], np.empty((0, 0)), 0, count)
         self.taught = False
         self.student: Student | None = None
@@ -203,6 +204,7 @@ class Cascade:
             if not len(unsure):
                 return
             self._judge(unsure, "judging the texts the student is unsure of", shortlisted=True)
+            self._hard += unsure.tolist()
             self.teach()
             decisive = np.mean(self._clear(unsure) | ((self.answers[unsure] == NONE) & (not assign_all)))
             if decisive < DECISIVE or (self.labels() != before).sum() < WORTHWHILE * len(unsure):
@@ -274,7 +276,9 @@ class Cascade:
         scarce = np.flatnonzero(np.bincount(answers[clear], minlength=count) < FEWEST_EXAMPLES)
         names = self.scope.name_vectors([category.name for category in self.categories])
         clear |= np.isin(answers, scarce)
-        self.student = Student.fit(space, names, judged, answers, clear, self._accepted(judged), self.groups)
+        self.student = Student.fit(
+            space, names, judged, answers, clear, self._accepted(judged), self.groups, self._hard
+        )
         self.chances, self.fits = self.student(space.features)
         self.taught = True
 

@@ -25,11 +25,12 @@ def blobs(count=600, kinds=3, seed=0):
     return unit(features - features.mean(0)).astype(np.float32), subject, tone
 
 
-def taught(features, answers, accepted):
+def taught(features, answers, accepted, hard=()):
     texts, judged = Space(Corpus.of([]), features), np.arange(len(features))[-len(answers) :]
     vars(texts).update(features=features, meaning=features)
     names = np.zeros((accepted.shape[1], features.shape[1]))
-    return Student.fit(texts, names, judged, answers, np.ones(len(answers), bool), accepted)(features)[0].argmax(1)
+    student = Student.fit(texts, names, judged, answers, np.ones(len(answers), bool), accepted, hard=hard)
+    return student(features)[0].argmax(1)
 
 
 @pytest.mark.parametrize("laid_out", [600, 300])
@@ -46,6 +47,15 @@ def test_the_layout_mends_a_border_that_an_undecided_judge_draws_through_a_group
 def test_the_layout_is_ignored_when_the_goal_cuts_across_it():
     features, _, tone = blobs()
     assert np.mean(taught(features, tone[-200:], np.eye(2, dtype=bool)[tone[-200:]]) == tone) > 0.95
+
+
+def test_hard_texts_do_not_talk_the_student_into_the_layout():
+    features, _, tone = blobs()
+    answers = np.append(np.random.default_rng(0).integers(2, size=300), tone[-200:])
+    accepted = np.eye(2, dtype=bool)[answers]
+    accepted[:300] = True  # The judge cannot call these either.
+    assert np.mean(taught(features, answers, accepted) == tone) < 0.6
+    assert np.mean(taught(features, answers, accepted, hard=range(100, 400)) == tone) > 0.7
 
 
 @pytest.mark.parametrize(("between", "linked"), [(3, False), (8, True)])
