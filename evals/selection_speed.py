@@ -8,6 +8,7 @@ import pulp
 
 from ..core.corpus import Flags
 from ..core.cover import Cover
+from ..core.errors import GoalsortError
 
 TEXTS, CANDIDATES, K = 20_000, 150, 14
 OVERLAP_PENALTY = 0.3
@@ -48,6 +49,9 @@ def _ours(accepts: Flags) -> list[int]:
 
 def _the_papers(accepts: Flags) -> list[int]:
     """Two constraints a text, under CBC."""
+    solver = pulp.COIN_CMD(msg=False, timeLimit=PEER_SECONDS)
+    if not solver.available():
+        raise GoalsortError("The paper's solver, CBC, comes with: pip install '.[peers]'")
     problem = pulp.LpProblem("cover", pulp.LpMinimize)
     chosen = [problem.add_variable(f"s{j}", cat="Binary") for j in range(CANDIDATES)]
     costs = [problem.add_variable(f"a{text}") for text in range(len(accepts))]
@@ -57,5 +61,5 @@ def _the_papers(accepts: Flags) -> list[int]:
         problem += cost >= OVERLAP_PENALTY * (held - 1)
     problem += pulp.lpSum(chosen) == K
     problem += pulp.lpSum(costs)
-    problem.solve(pulp.COIN_CMD(msg=False, timeLimit=PEER_SECONDS))
+    problem.solve(solver)
     return [j for j, one in enumerate(chosen) if (one.value() or 0) > 0.5]
