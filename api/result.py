@@ -103,7 +103,7 @@ class Result:
         with reading(self._home.folder) as database:
             return database.history()
 
-    def to_pandas(self) -> pandas.DataFrame:
+    def to_pandas(self) -> "pandas.DataFrame":  # noqa: UP037 (unquoted, `inspect.signature` raises NameError)
         """The input's columns, then the category, its id, the status, the confidence and who decided.
 
         A pandas input's index is kept, so these columns can be assigned to it.

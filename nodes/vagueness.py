@@ -31,6 +31,7 @@ def appraise(scope: Scope, search: Search) -> tuple[Flags, float]:
     candidates, scores = [search.pool[j] for j in search.active], search.scores(search.active)
     weights, votes = np.array(search.weights), np.array([one.votes for one in candidates])
     cores, yeses = scores > core_cuts(scores), (scores > 0).sum(0)
+    from_texts = np.array([one.source != "goal" for one in candidates], dtype=bool)
     relative, natural = np.ones(len(candidates)), 0.0
     if not scope.roles.strong:  # A strong model names abstract kinds on purpose, and reviews what is selected.
         tight = tightness(scope.space.features[search.sample], cores)
@@ -41,15 +42,14 @@ def appraise(scope: Scope, search: Search) -> tuple[Flags, float]:
         accepts = accepted(scope, search, search.active)
         vague |= _diffuse(weights @ accepts / weights.sum(), weights @ cores / weights.sum(), scope.expected)
         vague |= broad & np.array([bool(NEGATED.match(one.name)) for one in candidates], dtype=bool)
-        once = (votes <= PROPOSED_ONCE) & np.array([one.source != "goal" for one in candidates], dtype=bool)
-        vague |= broad & once & (yeses >= MANY_TEXTS)
+        vague |= broad & from_texts & (votes <= PROPOSED_ONCE) & (yeses >= MANY_TEXTS)
     elif not (scope.roles.strong or scope.settings.k):  # With K given, the named values take the places first.
-        vague |= seldom_named(votes, cores.sum(0)) & np.array([one.source != "goal" for one in candidates], dtype=bool)
+        vague |= from_texts & _seldom_named(votes, cores.sum(0))
     guessed = (relative < 0) | (yeses < FEWEST_YESES * (scores > scope.roles.judge.threshold).sum(0))
     return (vague & (votes < WELL_PROPOSED)) | (guessed & (not search.plan.closed)), natural
 
 
-def seldom_named(votes: Ints, sizes: Ints) -> Flags:
+def _seldom_named(votes: Ints, sizes: Ints) -> Flags:
     """Values of a closed aspect that hold far more texts than the proposer's readings bear out.
 
     It names French about as often as texts are French. So "scientific terminology", named twice, is not the language

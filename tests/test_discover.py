@@ -1,5 +1,6 @@
 """The main job's control flow, on fake local models."""
 
+import inspect
 import json
 import random
 from collections import Counter
@@ -216,3 +217,9 @@ def test_outsiders_are_none_though_the_judge_accepts_them(local, monkeypatch, k,
     result = local.run(texts, k=k)
     assert categories(result) == right_answers(texts)
     assert "unlike the rest" in result.summary.notes[0]
+
+
+def test_every_public_signature_can_be_inspected():
+    public = [*(getattr(goalsort, name) for name in goalsort.__all__), *vars(goalsort.Result).values()]
+    signatures = {one.__name__: inspect.signature(one) for one in public if inspect.isfunction(one)}
+    assert signatures["to_pandas"].return_annotation == "pandas.DataFrame"
