@@ -13,8 +13,6 @@ from math import ceil
 from typing import Any, TypedDict
 
 from langchain_core.runnables import RunnableConfig
-from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
-from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.graph import START, StateGraph
 from langgraph.types import Command, interrupt
 from langsmith import tracing_context
@@ -25,6 +23,7 @@ from ..core.intent import Intent, is_vague
 from ..core.review import Draft
 from ..core.settings import Settings
 from ..core.taxonomy import Category, Taxonomy
+from ..graph.checkpoints import checkpointer
 from . import commands
 from .drafting import NO_GOAL, Drafting
 from .result import Result, opened
@@ -62,11 +61,7 @@ class Conversation:
         for node in (self.listen, self.understand, self.draft, self.preview, self.confirm, self.change):
             graph.add_node(node.__name__, self._forgiving(node))
         graph.add_edge(START, "listen")
-        with (
-            SqliteSaver.from_conn_string(str(self._drafting.folder.conversation)) as saver,
-            tracing_context(enabled=False),
-        ):
-            saver.serde = JsonPlusSerializer(allowed_msgpack_modules=None)  # Plain values only: a folder runs no code.
+        with checkpointer(self._drafting.folder.conversation) as saver, tracing_context(enabled=False):
             self._graph = graph.compile(saver)
             yield
 

@@ -3,14 +3,13 @@
 from typing import Any, Literal, Unpack
 
 from langchain_core.runnables import RunnableConfig
-from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
-from langgraph.checkpoint.sqlite import SqliteSaver
 
 from ..core.errors import BudgetReached
 from ..core.record import Record
 from ..core.review import Draft
 from ..core.sorting import Sorting
 from ..core.summary import Summary
+from ..graph.checkpoints import checkpointer
 from ..graph.context import Context, Run
 from ..graph.outcome import ROOT, committed
 from ..graph.state import Input
@@ -80,8 +79,7 @@ def draft(workspace: Workspace) -> Draft:
 def _invoke(workspace: Workspace, run: Run, pause: Literal["stop"] | None = None) -> None:
     thread = f"{run.scope().key} {pause} {run.sorting.head.settings.depth}"
     config: RunnableConfig = {"configurable": {"thread_id": thread}}
-    with SqliteSaver.from_conn_string(str(workspace.folder.checkpoints)) as saver, standalone():
-        saver.serde = JsonPlusSerializer(allowed_msgpack_modules=None)  # Plain values only: a folder runs no code.
+    with checkpointer(workspace.folder.checkpoints) as saver, standalone():
         graph = build().compile(saver)
         start: Input | None = {"run": str(workspace.folder.path), "pause": pause}
         try:

@@ -53,7 +53,7 @@ class Contents(BaseModel):
 
 
 def explain(entry: Entry, taxonomy: Taxonomy) -> Explanation:
-    (row, stored, decision), categories = entry, taxonomy.by_id()
+    (row, stored, decision), categories, parents = entry, taxonomy.by_id(), taxonomy.parents()
 
     def reason(mark: Mark) -> Reason:
         details = categories[mark.category].model_dump(include={"name", "predicate"})
@@ -61,13 +61,13 @@ def explain(entry: Entry, taxonomy: Taxonomy) -> Explanation:
             **label(mark, stored.indent), **details, passage=None if mark.end is None else stored.passage(mark)
         )
 
-    labels = [reason(mark) for mark in decision.ranked(taxonomy.parents())]
+    labels = [reason(mark) for mark in decision.ranked(parents)]
     rival = decision.rival if decision.rival and not decision.mark(decision.rival.category) else None
     return Explanation(
         row=row,
         text=stored.text,
         status=decision.status,
-        decided_by=labels[0].decided_by if labels else decision.decided_by,
+        decided_by=decision.decider(parents),
         labels=labels,
         closest_rejected=rival and reason(rival),
     )

@@ -9,7 +9,7 @@ def affirm(sorting: Sorting, key: bytes, category: str, *, alone: bool) -> None:
     before, parents = sorting.decisions.get(key) or Decision("pending"), sorting.taxonomy.parents()
     path = [one.id for one in sorting.taxonomy.path_to(category)]
     own = [(before.mark(one) or Mark(one, 1, "user"))._replace(confidence=1.0, decided_by="user") for one in path]
-    below = {p[-1].id for p in sorting.taxonomy.paths() if category in (one.id for one in p[:-1])}
+    below = sorting.taxonomy.below(category)
     others = [mark for mark in before.marks if mark.category not in path and (mark.category in below or not alone)]
     left = [mark.category for mark in before.marks if mark.category not in path and mark not in others]
     denied = tuple(one for one in dict.fromkeys([*before.denied, *left]) if one not in (*path, EVERY_CATEGORY))

@@ -61,7 +61,7 @@ class Listing:
         for entry in self.entries():
             decision = entry.decision
             census.statuses[decision.status] += 1
-            census.deciders[decision.ranked(parents)[0].decided_by if decision.marks else decision.decided_by] += 1
+            census.deciders[decision.decider(parents)] += 1
             if not entry.row.key:
                 continue
             if group := self.group_of(entry):
@@ -90,6 +90,6 @@ class Listing:
                 "category_id": marks[0].category if marks else None,
                 "category_ids": [mark.category for mark in marks],
                 "status": decision.status,
-                "decided_by": marks[0].decided_by if marks else decision.decided_by,
+                "decided_by": decision.decider(parents),
                 "labels": [label(mark, row.indent) for mark in marks],
             }

@@ -74,6 +74,10 @@ class Decision(NamedTuple):
         siblings = (mark for mark in self.marks if parents[mark.category] == parent)
         return [deeper for mark in siblings for deeper in (*self.ranked(parents, mark.category), mark)]
 
+    def decider(self, parents: Mapping[str, str | None]) -> Decider | None:
+        """Who gave it its best, deepest label, or left it with none."""
+        return self.ranked(parents)[0].decided_by if self.marks else self.decided_by
+
 
 class FrozenStudent(BaseModel):
     """A stored student. A chooser picks one of its predicates; a tagger answers for each on its own."""

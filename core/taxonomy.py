@@ -96,6 +96,10 @@ class Taxonomy(BaseModel):
         """A category's children, or the top level."""
         return self.categories if parent is None else self.by_id()[parent].children
 
+    def below(self, category: str) -> list[str]:
+        """The ids of a category's descendants, each after its parent."""
+        return [path[-1].id for path in self.paths() if category in (one.id for one in path[:-1])]
+
     def find(self, wanted: str) -> Category:
         """By id, or by name in any case."""
         everyone = self.by_id()

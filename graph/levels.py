@@ -91,7 +91,7 @@ def _fill_children(run: Run, category: str, before: Sorting) -> None:
     """Texts that stayed in a reworded category keep their subcategories, and newcomers are given theirs."""
     head, decisions, newcomers = run.sorting.head, run.sorting.decisions, set()
     now, then, parents = head.taxonomy.by_id(), before.taxonomy.by_id(), head.taxonomy.parents()
-    below = [path[-1].id for path in head.taxonomy.paths() if category in (one.id for one in path[:-1])]
+    below = head.taxonomy.below(category)
     unchanged = {one for one in below if one in then and then[one].predicates == now[one].predicates}
     for key in (run.corpus.keys[text] for text in run.members(category).tolist()):
         if not before.decisions[key].mark(category):

@@ -75,10 +75,9 @@ def flat(listing: Listing) -> Iterator[list[object]]:
     yield [*theirs, *ours]
     for _, row, decision in listing.entries():
         marks = decision.ranked(parents)
-        line: list[object] = [None, None, decision.status, None, decision.decided_by]
-        if best := next(iter(marks), None):
-            name, confidence = categories[best.category].name, round(best.confidence, 3)
-            line = [name, best.category, decision.status, confidence, best.decided_by]
+        best = next(iter(marks), None)
+        line: list[object] = [best and categories[best.category].name, best and best.category, decision.status]
+        line += [best and round(best.confidence, 3), decision.decider(parents)]
         line += [best and paths[best.category]] * deep
         line += [SEPARATOR.join(categories[mark.category].name for mark in marks)] if several else []
         yield [*map(row.input().get, theirs), *line]
