@@ -48,12 +48,11 @@ class Decision(NamedTuple):
     def mark(self, category: str) -> Mark | None:
         return next((mark for mark in self.marks if mark.category == category), None)
 
-    def with_marks(self, marks: Iterable[Mark], otherwise: Decider | None = None) -> Self:
-        """`otherwise` is who decided, if that leaves it with no label."""
+    def with_marks(self, marks: Iterable[Mark]) -> Self:
         marks = tuple(marks)
         if marks:
             return self._replace(status="labelled", decided_by=marks[0].decided_by, marks=marks)
-        return self._replace(status="none", decided_by=otherwise, marks=()) if self.marks else self
+        return self._replace(status="none", decided_by=None, marks=()) if self.marks else self
 
     def refuses(self, category: str) -> bool:
         return category in self.denied or EVERY_CATEGORY in self.denied

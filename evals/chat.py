@@ -24,7 +24,7 @@ TAXONOMIES = {
 }
 
 
-def accuracy(half: str, cache: Path | None, *, misses: list[str] | None = None) -> dict[str, object]:
+def accuracy(half: str, cache: Path | None) -> dict[str, object]:
     """Right means the action, the categories and the row. The requests were written by a model."""
     lines = (Path(__file__).parent / "requests" / f"{half}.jsonl").read_text(encoding="utf-8").splitlines()
     right, asked, seconds = 0, 0, []
@@ -42,10 +42,7 @@ def accuracy(half: str, cache: Path | None, *, misses: list[str] | None = None) 
             seconds.append(time.perf_counter() - started)
             wanted = (case["action"], sorted(case["categories"]), case["row"])
             asked += bool(intent.question)
-            if (intent.action, sorted(intent.categories), intent.row) == wanted:
-                right += 1
-            elif misses is not None:
-                misses.append(f"{case['request']} → {intent.model_dump_json(exclude_defaults=True)}")
+            right += (intent.action, sorted(intent.categories), intent.row) == wanted
     return {
         "requests": half,
         "count": len(lines),

@@ -15,14 +15,14 @@ OVERLAP_PENALTY = 0.3
 PEER_SECONDS = 60
 
 
-def verdicts(texts: int = TEXTS, seed: int = 0) -> Flags:
+def verdicts() -> Flags:
     """Each candidate is most of one class, a part of one, or a union of several, and the judge errs a little."""
-    rng = np.random.default_rng(seed)
-    classes, columns = rng.integers(K, size=texts), []
+    rng = np.random.default_rng(0)
+    classes, columns = rng.integers(K, size=TEXTS), []
     for number in range(CANDIDATES):
         wanted = [number] if number < K else rng.choice(K, rng.choice([1, 1, 2, 3]), replace=False)
         recall = 0.92 if number < K else rng.uniform(0.2, 0.9)
-        columns.append(rng.random(texts) < np.where(np.isin(classes, wanted), recall, 0.005))
+        columns.append(rng.random(TEXTS) < np.where(np.isin(classes, wanted), recall, 0.005))
     return np.stack(columns, 1)[:, rng.permutation(CANDIDATES)]
 
 

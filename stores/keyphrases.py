@@ -1,4 +1,4 @@
-"""Keyphrases in an embedded ChromaDB: their vectors, counts and source chunks.
+"""Keyphrases in an embedded ChromaDB: their vectors and source chunks.
 
 It is an index of what the run's database holds, and is built again if it is lost. Only the folder's one writer opens
 it, because Chroma is not safe between processes.
@@ -29,7 +29,7 @@ class Keyphrases:
         ids = [self._id(keyphrase.phrase) for keyphrase in keyphrases]
         if stale := sorted(set(self._collection.get(where={"scope": self._scope}, include=[])["ids"]) - set(ids)):
             self._collection.delete(stale)
-        details = [{"scope": self._scope, "count": len(one.chunks), "chunks": one.chunks} for one in keyphrases]
+        details = [{"scope": self._scope, "chunks": one.chunks} for one in keyphrases]
         for part in (slice(start, start + BATCH) for start in range(0, len(ids), BATCH)):
             self._collection.upsert(ids[part], vectors[part], details[part], [one.phrase for one in keyphrases[part]])
 

@@ -31,8 +31,8 @@ class Layout:
     format: str | None = None
 
 
-def read_rows(source: Any, layout: Layout | None = None) -> list[Row]:
-    return list(each_row(source, layout))
+def read_rows(source: Any) -> list[Row]:
+    return list(each_row(source))
 
 
 def each_row(source: Any, layout: Layout | None = None) -> Iterator[Row]:

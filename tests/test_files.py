@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 from goalsort.core.table import Table
 from goalsort.stores.categories import read_categories
-from goalsort.stores.readers import Layout, read_rows
+from goalsort.stores.readers import Layout, each_row, read_rows
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from world import messages, right_answers
@@ -21,9 +21,13 @@ CLEAN = 'id,Message\n007,"Café was late, again"\nNA,"two\nlines"\n'
 ROWS = [{"id": "007", "Message": "Café was late, again"}, {"id": "NA", "Message": "two\nlines"}]
 
 
+def laid_out(source, **layout):
+    return list(each_row(source, Layout(**layout)))
+
+
 def read(tmp_path, name, data, **options):
     (tmp_path / name).write_bytes(data if isinstance(data, bytes) else data.encode())
-    return read_rows(tmp_path / name, Layout(**options))
+    return laid_out(tmp_path / name, **options)
 
 
 @pytest.mark.parametrize(
@@ -98,8 +102,8 @@ def test_excel_parquet_and_frames_read_the_same(tmp_path):
     with pytest.raises(InputError, match="--sheet: 'Notes', 'Data'"):
         read_rows(tmp_path / "b.xlsx")
     with pytest.raises(InputError, match="--header-row 3"):
-        read_rows(tmp_path / "b.xlsx", Layout(sheet="data"))
-    assert read_rows(tmp_path / "b.xlsx", Layout(sheet="data", header_row=3)) == ROWS
+        laid_out(tmp_path / "b.xlsx", sheet="data")
+    assert laid_out(tmp_path / "b.xlsx", sheet="data", header_row=3) == ROWS
 
 
 def test_the_flag_that_a_message_names_settles_the_file(tmp_path):
@@ -129,7 +133,7 @@ def test_a_folder_gives_a_row_a_file_and_leaves_no_document_out(tmp_path):
 def test_standard_input_is_lines_unless_it_may_be_a_table(monkeypatch):
     def piped(text, **layout):
         monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(text.encode())))
-        return read_rows("-", Layout(**layout))
+        return laid_out("-", **layout)
 
     assert piped("late\nlost, again\n") == [{"text": "late"}, {"text": "lost, again"}]
     assert piped(CLEAN, format="csv") == ROWS
@@ -238,7 +242,7 @@ def test_a_sheets_margins_are_not_its_table(tmp_path):
     book.save(tmp_path / "a.xlsx")
     with pytest.raises(InputError, match="--header-row 4"):
         read_rows(tmp_path / "a.xlsx")
-    assert [row["text"] for row in read_rows(tmp_path / "a.xlsx", Layout(header_row=4))] == ["late", "", "x"]
+    assert [row["text"] for row in laid_out(tmp_path / "a.xlsx", header_row=4)] == ["late", "", "x"]
 
 
 @pytest.mark.parametrize("other", ["Acme Deluxe Oat Milk Carton", "Mon, 4 Jan 2027 10:00"])

@@ -92,7 +92,7 @@ def test_keyphrases_are_kept_in_chroma_whatever_the_environment_says(local, tmp_
     ) as client:
         stored = client.get_collection("keyphrases").get(include=["documents", "metadatas", "embeddings"])
     assert set(stored["documents"]) == set(THEMES)
-    assert all(details["count"] == len(details["chunks"]) > 0 for details in stored["metadatas"])
+    assert all(details.keys() == {"scope", "chunks"} and details["chunks"] for details in stored["metadatas"])
     assert stored["embeddings"].shape == (3, 48)
 
 
