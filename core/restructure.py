@@ -103,10 +103,8 @@ def _carry(sorting: Sorting, heirs: dict[str, str], carried: set[str], parents: 
         if rival and not marks and sorting.head.settings.assign_all and parents[heirs[rival.category]] is None:
             gone = all(mark.category not in heirs for mark in decision.marks[:1]) and not decision.corrected
             marks = [rival._replace(category=heirs[rival.category], decided_by="student")] * gone
-        sorting.decisions[key] = decision._replace(
-            rival=rival and rival._replace(category=heirs[rival.category]),
-            denied=tuple(heirs.get(one, one) for one in decision.denials_beside(marks)),
-        ).with_marks(marks)
+        after = decision._replace(rival=rival and rival._replace(category=heirs[rival.category]))
+        sorting.decisions[key] = after.with_marks(marks).with_denials_passed_to(heirs)
 
 
 def unassigned(sorting: Sorting) -> set[bytes]:

@@ -30,7 +30,7 @@ class Decision(NamedTuple):
     """What became of one distinct text.
 
     `marks` come best first among siblings, ancestors included. `rival` is the closest category that it was not given,
-    and `denied` holds those that the user ruled out.
+    and `denied` holds those that the user ruled out. Of these, `left` were ruled out only by moving it elsewhere.
     """
 
     status: Status
@@ -38,12 +38,15 @@ class Decision(NamedTuple):
     marks: tuple[Mark, ...] = ()
     rival: Mark | None = None
     denied: tuple[str, ...] = ()
+    left: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, stored: list[Any]) -> Self:
         """From its JSON."""
-        status, decided_by, marks, rival, denied = stored
-        return cls(status, decided_by, tuple(map(Mark._make, marks)), rival and Mark._make(rival), tuple(denied))
+        status, decided_by, marks, rival, *ruled_out = stored
+        return cls(
+            status, decided_by, tuple(map(Mark._make, marks)), rival and Mark._make(rival), *map(tuple, ruled_out)
+        )
 
     def mark(self, category: str) -> Mark | None:
         return next((mark for mark in self.marks if mark.category == category), None)
@@ -57,10 +60,16 @@ class Decision(NamedTuple):
     def refuses(self, category: str) -> bool:
         return category in self.denied or EVERY_CATEGORY in self.denied
 
-    def denials_beside(self, kept: Iterable[Mark]) -> tuple[str, ...]:
-        """What a move ruled out goes with the move, if its target is not among the marks that are `kept`."""
-        moved, stands = (any(mark.decided_by == "user" for mark in marks) for marks in (self.marks, kept))
-        return () if moved and not stands else self.denied
+    def with_denials_passed_to(self, heirs: Mapping[str, str]) -> Self:
+        """A no lapses with a category that has no heir. What a move ruled out also lapses with the move's target."""
+        if not self.denied:
+            return self
+        heirs = {**heirs, EVERY_CATEGORY: EVERY_CATEGORY}
+        said = [heirs[one] for one in self.denied if one in heirs and one not in self.left]
+        moved = any(mark.decided_by == "user" for mark in self.marks)
+        left = [heirs[one] for one in self.left if moved and one in heirs and heirs[one] not in said]
+        after = self._replace(denied=tuple(dict.fromkeys([*said, *left])), left=tuple(dict.fromkeys(left)))
+        return after if after.denied or after.marks else after._replace(decided_by=None)
 
     @property
     def corrected(self) -> bool:

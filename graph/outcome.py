@@ -49,6 +49,7 @@ def _clear(sorting: Sorting, surviving: set[str]) -> None:
     head = sorting.head
     head.taxonomy.categories, head.students, head.audits, head.verdicts = [], [], [], 0
     head.checks = [check for check in head.checks if check.category in surviving]
+    heirs = {one: one for one in surviving}
     for key, decision in list(sorting.decisions.items()):
         own = [mark for mark in decision.marks if mark.decided_by == "user" and mark.category in surviving]
-        sorting.decisions[key] = decision._replace(rival=None, denied=decision.denials_beside(own)).with_marks(own)
+        sorting.decisions[key] = decision._replace(rival=None).with_marks(own).with_denials_passed_to(heirs)

@@ -304,3 +304,24 @@ def test_assign_all_holds_through_edits(local, exhaustive):
     assert None not in categories(run)
     run.edit("drop", "delay", "damage")
     assert set(categories(run)) == {"billing"}
+
+
+@pytest.mark.parametrize("refine", [False, True])
+def test_a_no_outlives_a_yes_to_another_label(local, refine):
+    run = local.run(["delay damage", *messages(60, (0.2, 0.6))], multi_label=True)
+    run.check([(one, one.name == "delay") for one in run.questions(200) if one.row == 1])
+    run.edit("refine", k=1) if refine else run.edit("drop", "delay")
+    run.edit("rename", "damage", predicate="It mentions damage.")
+    assert (run.labels[0].category_ids, run.labels[0].decided_by) == ([], "user")
+
+
+@pytest.mark.parametrize("assign_all", [False, True])
+@pytest.mark.parametrize("refine", [False, True])
+def test_a_no_lapses_with_its_category(local, assign_all, refine):
+    run = local.run(TEXTS, assign_all=assign_all)
+    question = next(one for one in run.questions(100) if "billing" in one.text)
+    run.check([(question, False)])
+    run.edit("refine", k=2) if refine else run.edit("drop", "billing")
+    row = run.labels[question.row - 1]
+    assert row.status == ("labelled" if assign_all else "none")
+    assert row.decided_by != "user"
