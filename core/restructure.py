@@ -42,8 +42,9 @@ def restructure(before: Sorting, taxonomy: Taxonomy) -> tuple[Sorting, Unjudged]
                 raise Misfit(new[heir], "cannot move to another parent. Drop it, then add it there.")
     if any(heirs.get(one) != one or one not in carried for one in old):
         _carry(after, heirs, carried, parents)
+    after.head.checks = [check for check in after.head.checks if check.category in carried]
     for check in after.head.checks:
-        check.category = heirs.get(check.category, check.category)
+        check.category = heirs[check.category]
     judged = {predicate for one in carried for predicate in old[one].predicates}
     unjudged: Unjudged = defaultdict(list)
     for category in new.values():

@@ -47,8 +47,9 @@ def _survivors(sorting: Sorting, kept: list[Candidate]) -> dict[str, Category]:
 def _clear(sorting: Sorting, surviving: set[str]) -> None:
     """Make way for a new top level. Corrections stay wherever their category does."""
     head = sorting.head
+    unchanged = surviving - {one.id for one in head.taxonomy.categories if one.any_of}
     head.taxonomy.categories, head.students, head.audits, head.verdicts = [], [], [], 0
-    head.checks = [check for check in head.checks if check.category in surviving]
+    head.checks = [check for check in head.checks if check.category in unchanged]
     heirs = {one: one for one in surviving}
     for key, decision in list(sorting.decisions.items()):
         own = [mark for mark in decision.marks if mark.decided_by == "user" and mark.category in surviving]

@@ -325,3 +325,17 @@ def test_a_no_lapses_with_its_category(local, assign_all, refine):
     row = run.labels[question.row - 1]
     assert row.status == ("labelled" if assign_all else "none")
     assert row.decided_by != "user"
+
+
+def test_precision_counts_only_answers_about_predicates_that_stand(run):
+    asked = run.questions(100)
+    some = [one for name in ("delay", "damage", "billing") for one in [q for q in asked if q.name == name][:4]]
+    run.check([(one, one.name == "damage") for one in some])
+    run.edit("rename", "damage", name="broken")
+    run.edit("rename", "delay", predicate="It mentions a slot.")
+    run.edit("drop", "billing")
+    assert {one.name: one.precision and one.precision.rows for one in run.summary.categories} == {
+        "broken": 4,
+        "delay": None,
+    }
+    assert (run.summary.precision.rows, run.summary.precision.share) == (4, 1)
