@@ -80,12 +80,13 @@ class Workspace:
     def restructured(self, sorting: Sorting, taxonomy: Taxonomy, texts: list[str] | None = None) -> Sorting:
         """The sorting under an edited taxonomy. Only new predicates need the judge."""
         after, unjudged = restructure(sorting, taxonomy)
-        if unjudged or unassigned(after):
+        if unjudged or unassigned(sorting, after):
             from ..graph.levels import judge_new_predicates, place_again
 
             with self.running(after, proposing=False, texts=texts) as run:
                 judge_new_predicates(run, unjudged, sorting)
-                place_again(run, unassigned(after))
+                for parent, displaced in unassigned(sorting, after).items():
+                    place_again(run, displaced, [parent, *taxonomy.below(parent)] if parent else ())
         return after
 
     def edited_by_hand(self, folder: RunFolder, sorting: Sorting, texts: list[str] | None = None) -> Sorting:

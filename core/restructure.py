@@ -5,7 +5,7 @@ from collections import defaultdict
 from .errors import InputError
 from .graft import distinct, rooted
 from .settings import MAX_CATEGORIES
-from .sorting import Sorting
+from .sorting import Decision, Sorting
 from .taxonomy import MAX_DEPTH, Candidate, Category, Taxonomy, either
 
 Unjudged = dict[str | None, list[Candidate]]
@@ -40,8 +40,10 @@ def restructure(before: Sorting, taxonomy: Taxonomy) -> tuple[Sorting, Unjudged]
             parent = old_parents[category.id]
             if parents[heir] != (parent and heirs.get(parent, "gone")):
                 raise Misfit(new[heir], "cannot move to another parent. Drop it, then add it there.")
+    partly = {heir for one, heir in heirs.items() if one not in before.head.shared_out}
+    after.head.shared_out = sorted({heir for heir in heirs.values() if new[heir].children} - partly)
     if any(heirs.get(one) != one or one not in carried for one in old):
-        _carry(after, heirs, carried, parents)
+        _carry(after, heirs, carried, old_parents)
     after.head.checks = [check for check in after.head.checks if check.category in carried]
     for check in after.head.checks:
         check.category = heirs[check.category]
@@ -92,24 +94,45 @@ def _has_namesake(taxonomy: Taxonomy, path: tuple[Category, ...]) -> bool:
     return any(one is not path[-1] and one.name.casefold() == path[-1].name.casefold() and one.id for one in level)
 
 
-def _carry(sorting: Sorting, heirs: dict[str, str], carried: set[str], parents: dict[str, str | None]) -> None:
-    untouched = {one for one in carried if heirs[one] == one}
+def _carry(sorting: Sorting, heirs: dict[str, str], carried: set[str], old_parents: dict[str, str | None]) -> None:
+    untouched, parents = {one for one in carried if heirs[one] == one}, sorting.taxonomy.parents()
     for key, decision in sorting.decisions.items():
         mentioned = (*decision.marks, *([decision.rival] if decision.rival else ()))
         if not decision.denied and all(mark.category in untouched for mark in mentioned):
             continue
         kept = [m for m in decision.marks if m.category in (heirs if m.decided_by == "user" else carried)]
-        marks = rooted(distinct(mark._replace(category=heirs[mark.category]) for mark in kept), parents)
-        rival = decision.rival if decision.rival and decision.rival.category in carried else None
-        if rival and not marks and sorting.head.settings.assign_all and parents[heirs[rival.category]] is None:
-            gone = all(mark.category not in heirs for mark in decision.marks[:1]) and not decision.corrected
-            marks = [rival._replace(category=heirs[rival.category], decided_by="student")] * gone
-        after = decision._replace(rival=rival and rival._replace(category=heirs[rival.category]))
-        sorting.decisions[key] = after.with_marks(marks).with_denials_passed_to(heirs)
+        marks = [mark._replace(category=heirs[mark.category]) for mark in kept]
+        rival = None
+        if decision.rival and decision.rival.category in carried:
+            rival = decision.rival._replace(category=heirs[decision.rival.category])
+            level = [m for m in decision.marks if old_parents[m.category] == old_parents[decision.rival.category]]
+            dropped = bool(level) and all(mark.category not in heirs for mark in level)
+            if dropped and sorting.head.assigns_all(parents[rival.category]) and not decision.corrected:
+                marks.append(rival._replace(decided_by="student"))
+        after = decision._replace(rival=rival).with_marks(rooted(distinct(marks), parents))
+        sorting.decisions[key] = after.with_denials_passed_to(heirs)
 
 
-def unassigned(sorting: Sorting) -> set[bytes]:
-    """The texts that an edit left with no category, in a run where each is to have one."""
-    if not (sorting.head.settings.assign_all and sorting.taxonomy.categories):
-        return set()
-    return {key for key, one in sorting.decisions.items() if one.status == "none" and not one.denied}
+def unassigned(before: Sorting, after: Sorting) -> dict[str | None, set[bytes]]:
+    """By parent, the texts that an edit left with no label on a level where each is to have one."""
+    found: dict[str | None, set[bytes]] = defaultdict(set)
+    if not (after.head.settings.assign_all and after.taxonomy.categories):
+        return found
+    categories = after.taxonomy.by_id()
+    standing = {predicate for one in categories.values() for predicate in one.predicates}
+    lost = {one.id for one in before.taxonomy.by_id().values() if not standing.issuperset(one.predicates)}
+    children = {parent: {one.id for one in categories[parent].children} for parent in after.head.shared_out}
+    for key, decision in after.decisions.items():
+        if decision.status == "none" and not decision.denied:
+            found[None].add(key)
+        if not children or lost.isdisjoint(_settled(before.decisions[key])):
+            continue
+        for parent in (mark.category for mark in decision.marks if mark.decided_by != "user"):
+            if parent in children and children[parent].isdisjoint(_settled(decision)):
+                found[parent].add(key)
+    return found
+
+
+def _settled(decision: Decision) -> list[str]:
+    """The categories that a text is in, or that the user took it out of."""
+    return [*(mark.category for mark in decision.marks), *decision.denied]

@@ -112,7 +112,10 @@ class Earlier(BaseModel):
 
 
 class Head(BaseModel):
-    """All of a sorting but its decisions. `basis` and each student's `arrays` are keys to stored arrays."""
+    """All of a sorting but its decisions. `basis` and each student's `arrays` are keys to stored arrays.
+
+    `shared_out` holds the categories whose texts were each given a child, under `assign_all`.
+    """
 
     settings: Settings
     taxonomy: Taxonomy
@@ -121,6 +124,7 @@ class Head(BaseModel):
     embedder: str = ""
     last_id: int = 0
     explored: list[str] = []
+    shared_out: list[str] = []
     rounds: list[Round] = []
     verdicts: int = 0
     outsiders: int = 0
@@ -132,6 +136,10 @@ class Head(BaseModel):
 
     def arrays(self) -> list[str]:
         return [key for key in (self.basis, *(student.arrays for student in self.students)) if key]
+
+    def assigns_all(self, parent: str | None) -> bool:
+        """Whether each of a category's texts, or with None of all texts, is to have a label on the level below."""
+        return self.settings.assign_all and (parent is None or parent in self.shared_out)
 
     def new_id(self) -> str:
         self.last_id += 1

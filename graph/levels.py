@@ -17,6 +17,7 @@ from ..core.taxonomy import Category
 from ..nodes.cascade import Cascade
 from ..nodes.claim import claims
 from ..nodes.new_themes import FEWEST_TEXTS, new_themes
+from ..nodes.scope import Scope
 from ..nodes.tagging import Tagging
 from .context import Run
 from .state import Branch
@@ -46,7 +47,7 @@ def label_new_texts(run: Run, fresh: Set[bytes], under: Sequence[str] = (), judg
         texts = [text for text in run.members(parent).tolist() if run.corpus.keys[text] in fresh] if candidates else []
         if not texts:
             continue
-        scope, predicates = run.scope(Branch(parent=parent, texts=texts)), [one.predicate for one in candidates]
+        scope, predicates = _level(run, parent, texts), [one.predicate for one in candidates]
         scope.effort = scope.effort if parent else run.roles.judge.effort
         if head.settings.multi_label:
             tagger = frozen.tagger_for(head.students, arrays, predicates, scope.space.chunk_vectors.shape[1])
@@ -55,10 +56,10 @@ def label_new_texts(run: Run, fresh: Set[bytes], under: Sequence[str] = (), judg
                 tagging.run(thorough=head.settings.exhaustive or len(texts) <= ALL_JUDGED)
             elif judged == "audit":
                 tagging.run_audit()
-            outcome = tagging.outcome(at_least_one=head.settings.assign_all)
+            outcome = tagging.outcome(at_least_one=scope.settings.assign_all)
         else:
             cascade = Cascade(scope, candidates, head.plan)
-            assign_all = head.settings.assign_all
+            assign_all = scope.settings.assign_all
             cascade.start_from(*frozen.choose(head.students, arrays, predicates, scope.space, assign_all=assign_all))
             if judged == "unsure":
                 cascade.review()
@@ -68,6 +69,13 @@ def label_new_texts(run: Run, fresh: Set[bytes], under: Sequence[str] = (), judg
         graft(run.sorting, parent, scope.corpus.keys, outcome)
 
 
+def _level(run: Run, parent: str | None, texts: list[int] | None = None) -> Scope:
+    """Children that were only added to a category do not share out all its texts, even under `assign_all`."""
+    scope = run.scope(Branch(parent=parent, texts=texts))
+    scope.settings = scope.settings.model_copy(update={"assign_all": run.sorting.head.assigns_all(parent)})
+    return scope
+
+
 def judge_new_predicates(run: Run, unjudged: Unjudged, before: Sorting) -> None:
     """`before` is the sorting that was edited. Of its categories, one that is reworded takes no text from another."""
     taxonomy, decisions = run.sorting.taxonomy, run.sorting.decisions
@@ -75,7 +83,7 @@ def judge_new_predicates(run: Run, unjudged: Unjudged, before: Sorting) -> None:
     for parent, candidates in unjudged.items():
         if not len(run.members(parent)):
             continue
-        scope, predicates = run.scope(Branch(parent=parent)), {candidate.predicate for candidate in candidates}
+        scope, predicates = _level(run, parent), {candidate.predicate for candidate in candidates}
         scope.effort = run.roles.judge.effort
         reworded = [one for one in taxonomy.under(parent) if one.id in earlier and predicates & {*one.predicates}]
         levels = ((m for m in decisions[key].marks if parents[m.category] == parent) for key in scope.corpus.keys)

@@ -32,6 +32,8 @@ def committed(run: Run, branch: Branch | None, search: Search, *, stopped: bool 
     if kept or not branch:
         plant(after, parent, kept, known)
         graft(after, parent, scope.corpus.keys, outcome)
+    if kept and parent and head.settings.assign_all:
+        head.shared_out.append(parent)
     return after
 
 
@@ -48,7 +50,7 @@ def _clear(sorting: Sorting, surviving: set[str]) -> None:
     """Make way for a new top level. Corrections stay wherever their category does."""
     head = sorting.head
     unchanged = surviving - {one.id for one in head.taxonomy.categories if one.any_of}
-    head.taxonomy.categories, head.students, head.audits, head.verdicts = [], [], [], 0
+    head.taxonomy.categories, head.students, head.audits, head.shared_out, head.verdicts = [], [], [], [], 0
     head.checks = [check for check in head.checks if check.category in unchanged]
     heirs = {one: one for one in surviving}
     for key, decision in list(sorting.decisions.items()):

@@ -117,3 +117,51 @@ def test_a_hosted_judge_must_be_named_again_and_keeps_to_the_cap(server, hosted,
     assert not result.apply(texts, out=tmp_path / "next", max_cost=0).summary.complete
     assert len(server.calls) == calls
     assert categories(result.apply(texts, out=tmp_path / "next")) == right_answers(texts)
+
+
+def sizes(result):
+    return {one.name: one.count for one in result.summary.categories}
+
+
+@pytest.mark.parametrize("several", [False, True])
+def test_assign_all_forces_no_row_into_a_child_that_was_only_added(local, several):
+    texts = messages(60)
+    run = local.run(texts, assign_all=True, multi_label=several)
+    run.edit("split", "damage", into=["broken", "crushed"])
+    run.edit("drop", "broken", "crushed")
+    run.edit("add", "damage", name="box")
+    run.edit("add", "delay", name="slot")
+    for result in (run, run.apply([f"{text} b" for text in texts])):
+        assert [sizes(result)[word] for word in ("slot", "box")] == [
+            sum(w in t for t in texts) for w in ("slot", "box")
+        ]
+
+
+@pytest.mark.parametrize("several", [False, True])
+@pytest.mark.parametrize(
+    ("action", "named", "details"),
+    [
+        ("drop", ["slot"], {}),
+        ("drop", ["slot", "hours"], {}),
+        ("drop", ["billing"], {}),
+        ("rename", ["slot"], {"predicate": "It is about waiting."}),
+    ],
+)
+def test_assign_all_keeps_a_split_categorys_rows_shared_out(local, several, action, named, details):
+    texts = messages(60)
+    run = local.run(texts, assign_all=True, multi_label=several)
+    run.edit("split", "delay", into=["slot", "late", "hours"])
+    run.edit(action, *named, **details)
+    for result in (run, run.apply([f"{text} b" for text in texts])):
+        parents = result.taxonomy.parents()
+        assert all(("c1" in row.category_ids) == ("c1" in map(parents.get, row.category_ids)) for row in result.labels)
+        assert None not in categories(result)
+
+
+def test_assign_all_gives_no_child_to_the_rows_of_a_leaf_that_was_merged_in(local):
+    texts = messages(60)
+    run = local.run(texts, assign_all=True)
+    run.edit("split", "delay", into=["slot", "late", "hours"])
+    run.edit("merge", "delay", "billing", name="both")
+    fresh = [f"{text} b" for text in texts if "billing" in text]
+    assert categories(run.apply(fresh)) == ["both"] * 12
