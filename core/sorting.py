@@ -69,7 +69,7 @@ class Decision(NamedTuple):
         moved = any(mark.decided_by == "user" for mark in self.marks)
         left = [heirs[one] for one in self.left if moved and one in heirs and heirs[one] not in said]
         after = self._replace(denied=tuple(dict.fromkeys([*said, *left])), left=tuple(dict.fromkeys(left)))
-        return after if after.denied or after.marks else after._replace(decided_by=None)
+        return after if after.marks else after._replace(decided_by="user" if after.denied else None)
 
     @property
     def corrected(self) -> bool:
