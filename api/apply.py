@@ -115,7 +115,9 @@ def _review(workspace: Workspace, earlier: Record, batch: Batch, *, discover: bo
     fresh_rows = seen.pop(None, 0)
     sorting = _inherited(earlier, seen.keys())
     head, inherited = sorting.head, dict(sorting.decisions)
-    head.settings = workspace.models.over(head.settings, head.embedder)
+    taught_by, assigner = head.settings.assigner, workspace.models.over(head.settings, head.embedder).assigner
+    head.settings = head.settings.model_copy(update={"assigner": assigner})
+    head.credit({"assigner": taught_by}, "assigner")
     share = 1.0 if fresh_rows <= streaming.WHOLE_ROWS else streaming.SAMPLED_ROWS / fresh_rows
     if in_one_piece := len(batch.table.rows) <= streaming.WHOLE_ROWS:
         texts = database.texts()
@@ -147,6 +149,7 @@ def _labelled(
         themes = look_for_new_themes(run, earlier.sorting, [row.text for row in earlier.rows]) if discover else []
     if not themes:
         return sorting
+    sorting.head.credit(workspace.models.specs, "llm")
     taxonomy = sorting.taxonomy.model_copy(deep=True)
     taxonomy.categories += themes
     return workspace.restructured(sorting, taxonomy, texts)

@@ -133,10 +133,12 @@ def _split(workspace: Workspace, record: Record, asked: Edit) -> Edited:
     from ..graph.drafts import searched
     from ..graph.state import Branch
 
-    with workspace.running(record.sorting, proposing=k != len(parts)) as run:
+    proposing = k != len(parts)
+    with workspace.running(record.sorting, proposing=proposing) as run:
         after = searched(run, Branch(parent=category.id, k=k, categories=parts))
     if not after.taxonomy.under(category.id):
         raise InputError(f"No clear parts were found in {category.name!r}. You can name them yourself, with --into.")
+    after.head.credit(workspace.models.specs, "assigner", *["llm"] * proposing)
     return after, f"split {category.name}"
 
 
@@ -148,13 +150,12 @@ def _refine(workspace: Workspace, record: Record, asked: Edit) -> Edited:
     fresh = record.sorting.copy()
     head = fresh.head
     changes = {"goal": asked.goal or head.settings.goal, "k": asked.k, "depth": 1}
-    head.settings = Settings.checked(
-        **head.settings.model_dump() | changes | ({"categories": []} if asked.goal else {})
-    )
+    settings = workspace.models.over(head.settings, head.embedder).model_dump()
+    head.settings = Settings.checked(**settings | changes | ({"categories": []} if asked.goal else {}))
     if head.settings.goal != head.taxonomy.goal:  # "None of these" was said of another question.
         for key, decision in fresh.decisions.items():
             fresh.decisions[key] = decision._replace(denied=tuple(c for c in decision.denied if c != EVERY_CATEGORY))
-    head.taxonomy.goal, head.explored = head.settings.goal, []
+    head.taxonomy.goal, head.explored, head.other_models = head.settings.goal, [], {}
     with workspace.running(fresh, proposing=True) as run:
         return searched(run, None), f"sort by “{head.settings.goal}”" + (f" into {asked.k}" if asked.k else "")
 

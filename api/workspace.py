@@ -87,6 +87,8 @@ class Workspace:
                 judge_new_predicates(run, unjudged, sorting)
                 for parent, displaced in unassigned(sorting, after).items():
                     place_again(run, displaced, [parent, *taxonomy.below(parent)] if parent else ())
+        if unjudged:
+            after.head.credit(self.models.specs, "assigner")
         return after
 
     def edited_by_hand(self, folder: RunFolder, sorting: Sorting, texts: list[str] | None = None) -> Sorting:

@@ -114,7 +114,8 @@ class Earlier(BaseModel):
 class Head(BaseModel):
     """All of a sorting but its decisions. `basis` and each student's `arrays` are keys to stored arrays.
 
-    `shared_out` holds the categories whose texts were each given a child, under `assign_all`.
+    `shared_out` holds the categories whose texts were each given a child, under `assign_all`. `other_models`
+    holds, by role, those that had a part in the result beside the settings' own.
     """
 
     settings: Settings
@@ -133,6 +134,7 @@ class Head(BaseModel):
     audits: list[Audit] = []
     checks: list[Check] = []
     earlier: Earlier | None = None
+    other_models: dict[str, list[str]] = {}
 
     def arrays(self) -> list[str]:
         return [key for key in (self.basis, *(student.arrays for student in self.students)) if key]
@@ -140,6 +142,14 @@ class Head(BaseModel):
     def assigns_all(self, parent: str | None) -> bool:
         """Whether each of a category's texts, or with None of all texts, is to have a label on the level below."""
         return self.settings.assign_all and (parent is None or parent in self.shared_out)
+
+    def credit(self, specs: Mapping[str, str], *roles: str) -> None:
+        """Note the models in `specs` that have played these roles."""
+        for role in roles:
+            own = getattr(self.settings, role)
+            known = dict.fromkeys([*self.other_models.pop(role, []), specs.get(role, own)])
+            if others := [spec for spec in known if spec != own]:
+                self.other_models[role] = others
 
     def new_id(self) -> str:
         self.last_id += 1

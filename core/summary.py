@@ -83,6 +83,7 @@ class Summary(BaseModel):
     verdicts: int
     settings: Settings
     models: dict[str, str]
+    other_models: dict[str, list[str]] = {}
     total_usd: float | None = 0.0
     usage: Usage = Usage()
 

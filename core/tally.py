@@ -72,7 +72,7 @@ def summarise(listing: Listing) -> Summary:
         precision=_precision(head.checks),
         by=breakdown(listing),
         models={"llm": head.settings.llm, "assigner": head.settings.assigner, "embedder": head.embedder},
-        **{name: getattr(head, name) for name in ("plan", "rounds", "verdicts", "settings")},
+        **{name: getattr(head, name) for name in ("plan", "rounds", "verdicts", "settings", "other_models")},
     )
     if head.earlier:
         mark_trends(summary, head.earlier)

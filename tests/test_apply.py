@@ -165,3 +165,13 @@ def test_assign_all_gives_no_child_to_the_rows_of_a_leaf_that_was_merged_in(loca
     run.edit("merge", "delay", "billing", name="both")
     fresh = [f"{text} b" for text in texts if "billing" in text]
     assert categories(run.apply(fresh)) == ["both"] * 12
+
+
+def test_a_proposer_is_named_only_if_it_proposed(local, server):
+    run, spec = local.run(messages(300, (0.55, 0.45)), k=2), "openai:gpt-5.4-mini"
+    first, texts, hosted = run.summary.models, messages(200, (0.4, 0.3, 0.3), seed=1), {"base_url": server.url}
+    summary = run.apply(texts, llm=spec, **hosted).summary
+    assert (summary.models, summary.other_models) == (first, {})
+    summary = run.apply(texts, llm=spec, assigner=spec, discover=True, **hosted).summary
+    assert summary.models == first | {"assigner": spec}
+    assert summary.other_models == {"assigner": [first["assigner"]], "llm": [spec]}

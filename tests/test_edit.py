@@ -6,7 +6,7 @@ import pytest
 import yaml
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from world import categories, messages, right_answers
+from world import WordEmbeddings, categories, messages, right_answers
 
 import goalsort
 
@@ -339,3 +339,21 @@ def test_precision_counts_only_answers_about_predicates_that_stand(run):
         "delay": None,
     }
     assert (run.summary.precision.rows, run.summary.precision.share) == (4, 1)
+
+
+def test_the_summary_names_the_models_that_edits_used(run, server):
+    spec, first = "openai:gpt-5.4-mini", run.summary.models
+    hosted = goalsort.load(run.path, llm=spec, assigner=spec, base_url=server.url, embedder=WordEmbeddings())
+    hosted.edit("rename", "delay", name="Late")
+    assert hosted.summary.other_models == {}
+    hosted.edit("add", name="garden")
+    assert (hosted.summary.models, hosted.summary.other_models) == (first, {"assigner": [spec]})
+    assert f"{first['assigner']} and {spec}" in (run.path / "report.html").read_text(encoding="utf-8")
+    hosted.edit("refine", goal="What class?")
+    assert (hosted.summary.models, hosted.summary.other_models) == (first | {"llm": spec, "assigner": spec}, {})
+    calls = len(server.calls)
+    with pytest.raises(goalsort.InputError, match="only when you name it"):
+        run.edit("add", name="sunny")
+    assert len(server.calls) == calls
+    run.edit("undo")
+    assert run.summary.models == first
