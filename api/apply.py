@@ -47,7 +47,7 @@ def apply(
     if out is not None and Path(out).resolve().is_relative_to(source.path.resolve()):
         raise InputError(f"--out must lie outside {source.path}, which `apply` leaves as it is.")
     with reading(source) as database:
-        require_complete(source, database)
+        require_complete(source, database.head())
         earlier, by_hand = database.record(), has_hand_edits(source, database)
         head = earlier.sorting.head
         arrays = [database.arrays(key) for key in head.arrays()]

@@ -48,7 +48,7 @@ def questions(record: Record, count: int) -> list[Question]:
 
 
 def answer(workspace: Workspace, answers: Sequence[tuple[Question, bool]]) -> Record:
-    require_complete(workspace.folder, workspace.database)
+    require_complete(workspace.folder, workspace.database.head())
     workspace.take_in_hand_edits()
     record = workspace.database.record()
     after = record.sorting.copy()

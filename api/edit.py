@@ -19,7 +19,8 @@ Previews = list[tuple[Edit, Sorting, Edited]]  # What was asked, of which sortin
 
 def edit(workspace: Workspace, asked: Edit, previews: Previews, *, preview: bool = False) -> tuple[Change, Record]:
     """What changes, and the run as it is afterwards. `previews` keeps the last, so that a yes repeats no work."""
-    require_complete(workspace.folder, database := workspace.database)
+    database = workspace.database
+    require_complete(workspace.folder, database.head())
     workspace.take_in_hand_edits()
     record = database.record()
     standing = [entry for entry in database.history() if not entry.undone]

@@ -25,7 +25,7 @@ from . import check as checking
 from . import edit as editing
 from . import explain as explaining
 from .options import ModelOptions, Models, StrPath, among, check_names
-from .workspace import Workspace, claimed, has_hand_edits, reading
+from .workspace import Workspace, claimed, has_hand_edits, reading, require_complete
 
 if TYPE_CHECKING:
     import pandas
@@ -162,6 +162,7 @@ class Result:
 
     def questions(self, count: int = 20) -> list[checking.Question]:
         """Random labels to check."""
+        require_complete(self._home.folder, self._record.sorting.head)
         return checking.questions(self._record, count)
 
     def check(self, answers: Sequence[tuple[checking.Question, bool]]) -> None:

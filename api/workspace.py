@@ -12,7 +12,7 @@ from ..core.listing import Listing
 from ..core.record import Record
 from ..core.restructure import Misfit, restructure, unassigned
 from ..core.settings import AUTO_EMBEDDER, DEFAULT_ASSIGNER
-from ..core.sorting import Sorting
+from ..core.sorting import Head, Sorting
 from ..core.summary import Summary
 from ..core.tally import summarise
 from ..core.taxonomy import Taxonomy
@@ -161,8 +161,8 @@ def spent_on(path: Path) -> float:
         return database.spent()
 
 
-def require_complete(folder: RunFolder, database: RunDatabase) -> None:
-    if not database.head().complete:
+def require_complete(folder: RunFolder, head: Head) -> None:
+    if not head.complete:
         raise InputError(f"The run in {folder.path} is not finished. Run its command again first.")
 
 

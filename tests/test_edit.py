@@ -357,3 +357,13 @@ def test_the_summary_names_the_models_that_edits_used(run, server):
     assert len(server.calls) == calls
     run.edit("undo")
     assert run.summary.models == first
+
+
+def test_an_unfinished_run_asks_no_question(local, run):
+    def stop(_):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        local.run(TEXTS, out=run.path, depth=2, progress=stop)
+    with pytest.raises(goalsort.InputError, match="not finished"):
+        goalsort.load(run.path).questions()
