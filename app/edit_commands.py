@@ -3,10 +3,23 @@
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from .options import MODELS, AsJson, Folder, argument, option, taking
 
-edits = typer.Typer(invoke_without_command=True, no_args_is_help=True)
+NO_ACTION = "take-in"
+
+
+class Actions(TyperGroup):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """A group takes no option after its argument, so `edit DIR` with no action is a hidden command."""
+        no_action = len(args) == 1 or (len(args) > 1 and args[1].startswith("-") and args[1] != "--help")
+        if no_action and not args[0].startswith("-"):
+            args = [args[0], NO_ACTION, *args[1:]]
+        return super().parse_args(ctx, args)
+
+
+edits = typer.Typer(cls=Actions, no_args_is_help=True)
 
 Preview = Annotated[bool, option("Show what would move, and change nothing.", "--preview")]
 Category = Annotated[str, argument("An id or a name.")]
@@ -19,10 +32,15 @@ Count = Annotated[int | None, option("How many categories. Found if left out.", 
 def edit(context: typer.Context, folder: Folder) -> None:
     """Change a run's categories or labels. With no action, take in a taxonomy.yaml that was edited by hand."""
     context.obj = folder
-    if context.invoked_subcommand is None:
-        from . import terminal, views
 
-        views.show_tree(terminal.loaded(folder, {}).summary)
+
+@edits.command(NO_ACTION, hidden=True)
+@taking(MODELS)
+def take_in(context: typer.Context, **options: Any) -> None:
+    """Take in a taxonomy.yaml that was edited by hand."""
+    from . import terminal, views
+
+    views.show_tree(terminal.loaded(context.obj, options).summary)
 
 
 def _do(context: typer.Context, categories: list[str], options: dict[str, Any], **details: Any) -> None:
@@ -140,11 +158,12 @@ def undo(context: typer.Context, preview: Preview = False, as_json: AsJson = Fal
 
 
 @edits.command()
-def history(context: typer.Context, as_json: AsJson = False) -> None:
+@taking(MODELS)
+def history(context: typer.Context, as_json: AsJson = False, **options: Any) -> None:
     """List the edits so far."""
     from pydantic import RootModel
 
     from . import terminal, views
 
-    edits = terminal.loaded(context.obj, {}).history
+    edits = terminal.loaded(context.obj, options).history
     terminal.show_json(RootModel(edits)) if as_json else views.show_history(edits)

@@ -17,8 +17,8 @@ def command(monkeypatch, capsys, tmp_path):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "in.txt").write_text("\n".join([*messages(40, (0.6, 0.3)), "billing [red]x[/red] \x1b[2J"]))
 
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["goalsort", "run", "in.txt", "--goal", GOAL, *arguments])
+    def run(*arguments, start=("run", "in.txt", "--goal", GOAL)):
+        monkeypatch.setattr(sys, "argv", ["goalsort", *start, *arguments])
         with pytest.raises(SystemExit) as stopped:
             cli.main()
         return (stopped.value.code, *capsys.readouterr())
@@ -69,3 +69,16 @@ def test_the_cap_exits_3_and_a_dry_run_touches_nothing(server, command, tmp_path
     assert status == 3
     assert "higher --max-cost" in out
     assert command(*hosted, "--max-cost", "1")[0] == 0
+
+
+@pytest.mark.parametrize(("action", "shown"), [([], "parking"), (["history"], "by hand")])
+def test_a_hand_edit_is_taken_in_with_the_flag_that_is_asked_for(server, command, tmp_path, action, shown):
+    judge = ["--assigner", "openai:gpt-5.4-mini", "--base-url", server.url]
+    command("--out", "run", "--llm", "openai:gpt-5.4-mini", *judge)
+    with (tmp_path / "run" / "taxonomy.yaml").open("a") as file:
+        file.write("- name: parking\n")
+    status, _, err = command(start=["edit", "run", *action])
+    assert (status, "add --assigner" in err) == (2, True)
+    status, out, _ = command(*judge, start=["edit", "run", *action])
+    assert (status, shown in out) == (0, True)
+    assert "merge" in command("--help", start=["edit", "run"])[1]
