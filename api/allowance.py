@@ -5,8 +5,18 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from ..core.change import Action
 from ..core.progress import Progress
-from .workspace import spent_on
+from ..stores.folder import RunFolder
+from .workspace import has_hand_edits, reading, spent_on
+
+
+def may_use_models(path: Path, action: Action | None = None, predicate: str | None = None) -> bool:
+    """Whether opening a run, and making an edit if one is named, can call a model."""
+    if predicate or action in ("split", "add", "refine"):
+        return True
+    with reading(folder := RunFolder(path)) as database:
+        return has_hand_edits(folder, database) or (action == "drop" and database.head().settings.assign_all)
 
 
 class Allowance:

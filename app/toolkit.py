@@ -10,7 +10,7 @@ from typing import Annotated, Any, Unpack
 
 from pydantic import BaseModel, Field
 
-from ..api.allowance import Allowance
+from ..api.allowance import Allowance, may_use_models
 from ..api.explain import Contents, Explanation
 from ..api.options import ModelOptions, Models, check_names
 from ..api.result import Result, opened
@@ -179,7 +179,7 @@ class Toolkit:
     ) -> Change:
         """Change a run's categories or one row's label. Every change can be taken back with the action 'undo'."""
         folder, details = self._inside(run), {"name": name, "predicate": predicate, "k": k, "row": row, "goal": goal}
-        with self._working(folder, needs_models=bool(predicate) or action in ("split", "add", "refine")) as options:
+        with self._working(folder, needs_models=may_use_models(folder, action, predicate)) as options:
             change = opened(folder, options).edit(
                 action, *categories or (), preview=preview, into=into or [], **details
             )
@@ -245,7 +245,7 @@ class Toolkit:
         files = [folder / name for name in ("summary.json", "taxonomy.yaml")]
         version = [folder, *((file.stat().st_mtime_ns, file.stat().st_ino) for file in files if file.exists())]
         if not (latest := self._opened) or latest[0] != version or not latest[1].summary.complete:
-            with self._working(folder, needs_models=False) as options:
+            with self._working(folder, needs_models=may_use_models(folder)) as options:
                 latest = self._opened = version, opened(folder, options)
         return latest[1]
 

@@ -261,3 +261,21 @@ def test_the_mcp_and_chat_examples(local, tmp_path):
     assert [(one.edit, one.undone) for one in goalsort.load(tmp_path / "run").history] == [
         ("merge delay and damage", True)
     ]
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments"), [("show", {}), ("edit", {"action": "rename", "categories": ["c1"], "name": "x"})]
+)
+def test_a_hand_edit_is_judged_within_the_operators_cap(server, hosted, tmp_path, tool, arguments):
+    hosted(TEXTS, out=tmp_path / "run")
+    with (tmp_path / "run" / "taxonomy.yaml").open("a") as file:
+        file.write("- name: parking\n")
+
+    def call(cap):
+        options = {"assigner": "openai:gpt-5.4-mini", "base_url": server.url, "embedder": WordEmbeddings()}
+        made = {one.name: one for one in goalsort.make_tools(tmp_path, max_cost=cap, **options)}
+        return made[f"goalsort_{tool}"].invoke({"run": "run", **arguments})
+
+    assert "past its cap" in call(0)
+    assert json.loads(call(5))
+    assert goalsort.load(tmp_path / "run").taxonomy.find("parking")
