@@ -89,7 +89,7 @@ def named_column(name: str, columns: list[str]) -> str:
 
 
 def _obvious(rows: list[Row], columns: list[str]) -> str:
-    """The only column, the one called `text`, or the only one that holds sentences."""
+    """The only column, the one called `text`, the only one that holds sentences, or one with a usual name."""
     usual = [column for column in columns if USUAL_TEXT_COLUMNS.fullmatch(column.strip())]
     words = {column: _words_a_cell(rows, column) for column in columns}
     prose = [column for column in columns if words[column] >= SENTENCE_WORDS]
@@ -98,7 +98,10 @@ def _obvious(rows: list[Row], columns: list[str]) -> str:
     sure = prose if not usual or set(prose) <= set(usual) else []
     if sum(count > max(words.values()) / 2 for count in words.values()) > 1:  # Nor is it clearly the wordiest.
         sure = []
-    for found in (columns, called_text, sure, [column for column in usual if column in prose or not prose]):
+    named = [column for column in usual if column in prose or not prose]
+    if prose and any(words[column] < max(words.values()) for column in named):  # It may be the reply to the text.
+        named = []
+    for found in (columns, called_text, sure, named):
         if len(found) == 1:
             return found[0]
     raise InputError(f"Say which column holds the texts with --text. The columns are: {_listed(columns)}.")

@@ -275,3 +275,10 @@ def test_labels_can_be_assigned_to_the_frame_they_came_from(local):
     for labelled in (result.to_pandas(), result.apply(frame).to_pandas()):
         assert list(frame.assign(category=labelled["category"])["category"]) == right_answers(frame["text"])
         assert labelled["id"][0] == 2**60 + 1
+
+
+def test_a_usual_name_does_not_beat_a_wordier_column():
+    short, long = "thanks we will look into it", "word " * 60
+    with pytest.raises(InputError, match="--text"):
+        Table.of([{"description": long, "response": short}])
+    assert Table.of([{"subject": short, "body": long}]).text_columns == ["body"]
