@@ -6,7 +6,7 @@ from .errors import InputError
 from .graft import distinct, rooted
 from .settings import MAX_CATEGORIES
 from .sorting import Decision, Sorting
-from .taxonomy import MAX_DEPTH, Candidate, Category, Taxonomy, either
+from .taxonomy import MAX_DEPTH, Candidate, Category, Taxonomy, either, folded
 
 Unjudged = dict[str | None, list[Candidate]]
 
@@ -69,7 +69,7 @@ def _complete(sorting: Sorting, old: dict[str, Category]) -> None:
         category.any_of = list(dict.fromkeys(category.any_of))
         category.predicate = either(category.any_of) or category.predicate or sorting.head.plan.predicate(category.name)
         category.any_of = category.any_of if len(category.any_of) > 1 else []
-        place = (path[-2].id if path[1:] else "", category.name.casefold())
+        place = (path[-2].id if path[1:] else "", folded(category.name))
         renamed = category.id not in old or old[category.id].name != category.name
         if not 0 < len(category.name) <= 500 or any(not 0 < len(one) <= 1000 for one in category.predicates):
             raise Misfit(category, "needs a name of up to 500 characters, and a predicate of up to 1,000.")
@@ -91,7 +91,7 @@ def _complete(sorting: Sorting, old: dict[str, Category]) -> None:
 
 def _has_namesake(taxonomy: Taxonomy, path: tuple[Category, ...]) -> bool:
     level = path[-2].children if path[1:] else taxonomy.categories
-    return any(one is not path[-1] and one.name.casefold() == path[-1].name.casefold() and one.id for one in level)
+    return any(one is not path[-1] and folded(one.name) == folded(path[-1].name) and one.id for one in level)
 
 
 def _carry(sorting: Sorting, heirs: dict[str, str], carried: set[str], old_parents: dict[str, str | None]) -> None:

@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from .errors import InputError
 from .settings import explain
+from .taxonomy import folded
 
 
 class DraftCategory(BaseModel):
@@ -43,4 +44,10 @@ class Review(BaseModel):
         names = [category.name for category in draft.categories]
         if unknown := sorted({*review.drop, *review.rename}.difference(names)):
             raise InputError(f"There is no category {unknown[0]!r}. The categories are: {', '.join(names)}.")
+        kept = {
+            name: folded(review.rename.get(name, "").strip()[:500] or name) for name in names if name not in review.drop
+        }
+        for name in review.rename:
+            if name in kept and list(kept.values()).count(kept[name]) > 1:
+                raise InputError(f"Two categories would be called {kept[name]!r}. Choose another name, or drop one.")
         return review

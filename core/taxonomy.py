@@ -67,6 +67,11 @@ class Category(BaseModel):
         return [Candidate(predicate=predicate, **details) for predicate in self.predicates]
 
 
+def folded(name: str) -> str:
+    """Names that differ only in case or spacing are one name."""
+    return " ".join(name.casefold().split())
+
+
 def either(predicates: list[str]) -> str:
     return " Or: ".join(predicates)
 
@@ -105,7 +110,7 @@ class Taxonomy(BaseModel):
         everyone = self.by_id()
         if wanted in everyone:
             return everyone[wanted]
-        named = [one for one in everyone.values() if one.name.casefold().split() == wanted.casefold().split()]
+        named = [one for one in everyone.values() if folded(one.name) == folded(wanted)]
         if len(named) == 1 or (not named and wanted.lower() in everyone):
             return named[0] if named else everyone[wanted.lower()]
         near = get_close_matches(wanted[:200], [one.name for one in everyone.values()], 3, 0.5)

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from ..core.errors import InputError
 from ..core.settings import explain
-from ..core.taxonomy import Candidate
+from ..core.taxonomy import Candidate, folded
 from .readers import read_rows
 from .source import read_text
 from .taxonomy_file import NULLS
@@ -28,9 +28,9 @@ def read_categories(source: str | os.PathLike[str] | Sequence[Any]) -> list[Cand
     for field in ("name", "predicate"):
         seen: set[str] = set()
         for value in filter(None, (getattr(category, field) for category in categories)):
-            if value in seen:
+            if (key := folded(value) if field == "name" else value) in seen:
                 raise InputError(f"Two categories have the {field} {value!r}. Keep one.")
-            seen.add(value)
+            seen.add(key)
     return categories
 
 

@@ -73,8 +73,11 @@ def test_a_review_comes_before_any_label_and_a_bad_answer_is_asked_again(local, 
     assert not (tmp_path / "labels.csv").exists()
     (pause,) = graph.invoke(Command(resume={"drop": ["ghosts"]}), thread)["__interrupt__"]
     assert "no category 'ghosts'" in pause.value["error"]
-    state = graph.invoke(Command(resume={"drop": ["billing"], "rename": {"delay": "Late"}}), thread)
-    assert [one["name"] for one in state["categories"]] == ["Late", "damage"]
+    for renamed in ({"damage": "Delay "}, {"damage": "x", "billing": "X"}):
+        (pause,) = graph.invoke(Command(resume={"rename": renamed}), thread)["__interrupt__"]
+        assert "Two categories would be called" in pause.value["error"]
+    state = graph.invoke(Command(resume={"drop": ["billing"], "rename": {"delay": "Billing"}}), thread)
+    assert [one["name"] for one in state["categories"]] == ["Billing", "damage"]
 
 
 def test_it_imports_beside_a_parents_own_graph_and_prompts(tmp_path):

@@ -282,3 +282,9 @@ def test_a_usual_name_does_not_beat_a_wordier_column():
     with pytest.raises(InputError, match="--text"):
         Table.of([{"description": long, "response": short}])
     assert Table.of([{"subject": short, "body": long}]).text_columns == ["body"]
+
+
+@pytest.mark.parametrize("twin", ["late fee", "Late  fee"])
+def test_names_that_differ_only_in_case_or_spacing_are_refused(twin):
+    with pytest.raises(InputError, match="Two categories have the name"):
+        read_categories(["Late fee", twin])
