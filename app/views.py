@@ -9,6 +9,7 @@ from rich.padding import Padding
 from rich.table import Column, Table
 from rich.text import Text
 
+from ..core.figures import percent
 from .terminal import console_for, plain, say
 
 if TYPE_CHECKING:
@@ -61,7 +62,7 @@ def show_tree(summary: Summary, *, examples: bool = False) -> None:
         return [known[name] for name in figures]
 
     for one in summary.categories:
-        was = "" if one.earlier_share is None else _percent(one.earlier_share)
+        was = "" if one.earlier_share is None else percent(one.earlier_share)
         trend = "" if one.trend in (None, "steady") else f" {one.trend}"
         example = [_cut(one.example or "", EXAMPLE_CHARACTERS, "dim")] * examples
         table.add_row(plain(one.id), _indented(one), plain(one.predicate), *cells(one, was + trend), *example)
@@ -73,16 +74,18 @@ def show_tree(summary: Summary, *, examples: bool = False) -> None:
             Column(plain(f"By {summary.by.column}"), overflow="fold"), *(_figure(_cut(g.value, 14)) for g in groups)
         )
         for one in summary.categories:
-            table.add_row(_indented(one), *(_percent(group.counts.get(one.id, 0) / group.rows) for group in groups))
-        table.add_row("(uncovered)", *(_percent(group.uncovered / group.rows) for group in groups), style="dim")
+            table.add_row(_indented(one), *(percent(group.counts.get(one.id, 0) / group.rows) for group in groups))
+        table.add_row("(uncovered)", *(percent(group.uncovered / group.rows) for group in groups), style="dim")
         table.add_row("Rows", *(f"{group.rows:,}" for group in groups), style="dim")
         console_for().print(table)
+        if rest := sum(group.rows for group in summary.by.groups[GROUPS_SHOWN:]):
+            say(f"Only the {GROUPS_SHOWN} largest groups are shown. The other {rest:,} rows are in report.html.")
     if summary.precision:
         say(f"Precision, by your checks: {share_in_words(summary.precision)}.")
 
 
 def share_in_words(share: Share) -> str:
-    return f"{share.share:.0%} of {share.rows} ({share.low:.0%}–{share.high:.0%})"
+    return f"{percent(share.share)} of {share.rows} ({percent(share.low)}–{percent(share.high)})"
 
 
 def show_summary(summary: Summary, folder: Path | None) -> None:
@@ -96,10 +99,11 @@ def show_summary(summary: Summary, folder: Path | None) -> None:
         read += " The judge read every text."
     say(read)
     if audit.rows:
+        agreement, low, high = (percent(share or 0) for share in (audit.agreement, audit.low, audit.high))
         drawn = "random labels given or nearly given," if summary.settings.multi_label else "random rows"
         say(
-            f"On {audit.rows:,} {drawn} the student agreed with the judge {audit.agreement:.0%} of the time "
-            f"({audit.low:.0%}–{audit.high:.0%}). The ranges allow for that."
+            f"On {audit.rows:,} {drawn} the student agreed with the judge {agreement} of the time "
+            f"({low}–{high}). The ranges allow for that."
         )
     if summary.earlier_rows and summary.complete and all(one.trend == "steady" for one in summary.categories):
         say("No share has changed by more than chance.")
@@ -205,13 +209,9 @@ def _numbers(count: Count) -> list[str]:
     interval = "" if count.low is None else f"{count.low:,}–{count.high:,}"
     return [
         f"{count.count:,}",
-        _percent(count.share),
+        percent(count.share),
         "too rare" if count.too_rare_to_estimate and count.count else interval,
     ]
-
-
-def _percent(share: float) -> str:
-    return f"{share:.0%}" if share >= 0.01 or not share else "<1%"
 
 
 def _dollars(usd: float) -> str:

@@ -14,6 +14,7 @@ from jinja2 import Environment, FunctionLoader, StrictUndefined
 
 from ..core.breakdown import shown_as
 from ..core.entry import Entry
+from ..core.figures import percent
 from ..core.listing import Listing
 from ..core.quotes import Quotable
 from ..core.summary import Summary
@@ -27,10 +28,6 @@ FEWEST_ROWS_A_CATEGORY = 20
 
 def _source(name: str) -> str:
     return (Path(__file__).parent / "templates" / name).read_text(encoding="utf-8")
-
-
-def percent(share: float) -> str:
-    return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
 
 
 @cache

@@ -3,7 +3,7 @@ import subprocess
 import sys
 
 import pytest
-from goalsort.app import cli
+from goalsort.app import cli, views
 from goalsort.models.embedder import Embedder
 from world import GOAL, WordEmbeddings, messages
 
@@ -82,3 +82,14 @@ def test_a_hand_edit_is_taken_in_with_the_flag_that_is_asked_for(server, command
     status, out, _ = command(*judge, start=["edit", "run", *action])
     assert (status, shown in out) == (0, True)
     assert "merge" in command("--help", start=["edit", "run"])[1]
+
+
+def test_the_table_by_a_column_says_what_it_leaves_out(local, capsys):
+    rows = [{"text": text, "shop": f"s{number % 12}"} for number, text in enumerate(messages(60))]
+    views.show_tree(local.run(rows, by="shop").summary)
+    assert "The other 20 rows are in report.html" in capsys.readouterr().out
+
+
+def test_the_terminal_rounds_no_share_to_none_or_all(local, capsys):
+    views.show_tree(local.run(["delay late"] * 299 + ["hello"], categories=["delay"], k=1).summary)
+    assert {">99%", "<1%"} <= set(capsys.readouterr().out.split())
