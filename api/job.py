@@ -1,6 +1,6 @@
 """A user's arguments, read and checked before anything is loaded, written or sent."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -20,8 +20,8 @@ from .options import ModelOptions, Models, StrPath, among, check_names
 class InputOptions(ModelOptions, total=False):
     """And what says how to read the texts."""
 
-    text: str | Sequence[str] | None
-    by: str | None
+    text: str | int | Sequence[str | int] | None
+    by: str | int | None
     encoding: str | None
     header_row: int | None
     sheet: str | None
@@ -57,13 +57,12 @@ class Batch:
         """`usual_columns` hold the texts if none is named and the input has them."""
         given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
         Models.of(given)  # A mistyped option is said before a large file is read.
-        rows, wanted = (
-            Spool(each_row(texts, Layout(**among(given, Layout.__dataclass_fields__)))),
-            given.get("text") or (),
-        )
-        table = Table.of(rows, [wanted] if isinstance(wanted, str) else wanted, usual_columns)
+        rows = Spool(each_row(texts, Layout(**among(given, Layout.__dataclass_fields__))))
+        wanted = given.get("text", ())
+        wanted = [wanted] if isinstance(wanted, str) or not isinstance(wanted, Iterable) else wanted
+        table = Table.of(rows, list(map(str, wanted)), usual_columns)  # A frame's labels are read as strings too.
         vectors = _by_text(given["vectors"], table) if "vectors" in given else None
-        by = named_column(given["by"], table.columns) if "by" in given else None
+        by = named_column(str(given["by"]), table.columns) if "by" in given else None
         return cls(table, by, Models.of(given, vectors))
 
     def identity(self) -> dict[str, Any]:

@@ -288,3 +288,9 @@ def test_a_usual_name_does_not_beat_a_wordier_column():
 def test_names_that_differ_only_in_case_or_spacing_are_refused(twin):
     with pytest.raises(InputError, match="Two categories have the name"):
         read_categories(["Late fee", twin])
+
+
+@pytest.mark.parametrize(("text", "by", "columns"), [(0, 1, ["0"]), (1, 0, ["1"]), ([0, 1], 0, ["0", "1"])])
+def test_a_frames_columns_may_be_numbers(local, text, by, columns):
+    summary = local.run(pd.DataFrame([["delay", one] for one in messages(20)]), text=text, by=by).summary
+    assert (summary.text_columns, summary.by.column) == (columns, str(by))
