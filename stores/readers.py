@@ -48,10 +48,11 @@ def each_row(source: Any, layout: Layout | None = None) -> Iterator[Row]:
         records = source
     else:
         raise InputError(f"Give a list of texts, a data frame or a file's path, not {type(source).__name__}.")
-    return (_plain(one if isinstance(one, Mapping) else {"text": one}) for one in islice(records, MAX_ROWS + 1))
+    return (plain(one if isinstance(one, Mapping) else {"text": one}) for one in islice(records, MAX_ROWS + 1))
 
 
-def _plain(value: Any, depth: int = 0) -> Any:
+def plain(value: Any, depth: int = 0) -> Any:
+    """A cell as JSON holds it. A missing one is None."""
     if value is None or isinstance(value, str | bool | int):
         return value
     if isinstance(value, float):
@@ -59,13 +60,13 @@ def _plain(value: Any, depth: int = 0) -> Any:
     if depth > MAX_NESTING:
         raise InputError(f"A value is nested more than {MAX_NESTING} deep, which is the limit.")
     if isinstance(value, Mapping):
-        return {str(key): _plain(item, depth + 1) for key, item in value.items()}
+        return {str(key): plain(item, depth + 1) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(item, depth + 1) for item in value]
+        return [plain(item, depth + 1) for item in value]
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
     if hasattr(value, "tolist"):
-        return _plain(value.tolist(), depth + 1)
+        return plain(value.tolist(), depth + 1)
     return None if type(value).__name__ in ("NAType", "NaTType") else str(value)
 
 

@@ -15,6 +15,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from world import messages, right_answers
 
+import goalsort
 from goalsort import InputError
 
 CLEAN = 'id,Message\n007,"Café was late, again"\nNA,"two\nlines"\n'
@@ -294,3 +295,11 @@ def test_names_that_differ_only_in_case_or_spacing_are_refused(twin):
 def test_a_frames_columns_may_be_numbers(local, text, by, columns):
     summary = local.run(pd.DataFrame([["delay", one] for one in messages(20)]), text=text, by=by).summary
     assert (summary.text_columns, summary.by.column) == (columns, str(by))
+
+
+def test_the_judge_reads_cells_as_a_run_does(local):
+    chances = goalsort.judge(pd.Series(["delay", None, float("nan"), pd.NA, 7]), ["A delay."])
+    assert [one > 0.5 for (one,) in chances] == [True, False, False, False, False]
+    assert [text for text, _ in local.pairs] == ["delay", "", "", "", "7"]
+    with pytest.raises(InputError, match="A predicate is one sentence"):
+        goalsort.judge(["delay"], [None])
