@@ -56,6 +56,8 @@ class Models:
         given["vectors"] = vectors
         access = Access(granted, **among(given, Access.__dataclass_fields__))
         cache = Path(given["cache"]) if "cache" in given else None
+        if cache and (os.path.isdir(cache) or not os.path.isdir(cache.parent)):
+            raise InputError(f"--cache is {cache}. Give a file in a folder that exists.")
         return cls(specs, access, cache, given.get("progress", lambda _: None))
 
     def over(self, stored: Settings, embedder: str) -> Settings:

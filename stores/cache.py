@@ -1,10 +1,12 @@
 """Models' raw answers (verdicts, replies, vectors), keyed by a hash of all that changes them."""
 
+import sqlite3
 from collections.abc import Iterable, Sequence
 from itertools import batched
 from pathlib import Path
 from typing import Any
 
+from ..core.errors import InputError
 from .sqlite import Database
 
 KEYS_A_QUERY = 500
@@ -15,7 +17,12 @@ class Cache(Database):
 
     def __init__(self, path: Path | str, *, shared: bool = False, behind: Cache | None = None) -> None:
         self.shared, self._behind = shared, behind
-        super().__init__(path, "CREATE TABLE IF NOT EXISTS answers (key BLOB PRIMARY KEY, value);")
+        try:
+            super().__init__(path, "CREATE TABLE IF NOT EXISTS answers (key BLOB PRIMARY KEY, value);")
+        except sqlite3.DatabaseError as error:
+            if not shared:  # A run's own cache is its folder's to explain.
+                raise
+            raise InputError(f"--cache is {path}, which cannot be opened ({error}).") from None
 
     def get(self, keys: Sequence[bytes]) -> dict[bytes, Any]:
         found = {}

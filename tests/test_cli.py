@@ -93,3 +93,9 @@ def test_the_table_by_a_column_says_what_it_leaves_out(local, capsys):
 def test_the_terminal_rounds_no_share_to_none_or_all(local, capsys):
     views.show_tree(local.run(["delay late"] * 299 + ["hello"], categories=["delay"], k=1).summary)
     assert {">99%", "<1%"} <= set(capsys.readouterr().out.split())
+
+
+@pytest.mark.parametrize("cache", ["caches/shared.sqlite", ".", "in.txt"])
+def test_an_unusable_cache_is_blamed_and_not_the_run(local, command, cache):
+    status, _, err = command("--out", "run", "--cache", cache)
+    assert (status, f"--cache is {cache}" in err) == (2, True)
