@@ -1,7 +1,6 @@
 """A chat's slash commands, and the plainest requests. They need no model."""
 
 import re
-import shlex
 
 from ..core.errors import InputError
 from ..core.intent import Intent
@@ -28,6 +27,7 @@ PLAIN = {
     r"(what'?s in |show )?(the )?leftovers": "/leftovers",
     r"(?:why is|why|explain) row (\d{1,9})(?: there| here)?": "/why {}",
 }
+WORD = re.compile(r'"([^"]*)"(?!\S)|(\S+)')  # Quotes group only whole words, so 15" is a word like any other.
 
 
 def as_command(line: str) -> str | None:
@@ -39,12 +39,7 @@ def as_command(line: str) -> str | None:
 
 def parse(command: str, taxonomy: Taxonomy) -> Intent:
     verb, _, rest = command[1:].partition(" ")
-    lexer = shlex.shlex(rest, posix=True)
-    lexer.quotes, lexer.whitespace_split, lexer.commenters, lexer.escape = '"', True, "", ""
-    try:
-        words = list(lexer)
-    except ValueError:
-        raise InputError("A quotation mark is not closed.") from None
+    words = [quoted or bare for quoted, bare in WORD.findall(rest)]
     whole = " ".join(words)
     if any(one.name.casefold() == whole.casefold() for one in taxonomy.by_id().values()):
         words = [whole]  # A name with spaces needs no quotes when it stands alone.

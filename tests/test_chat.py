@@ -9,9 +9,10 @@ import sys
 import time
 
 import pytest
+from goalsort.api.commands import parse
 from goalsort.app import cli
 from goalsort.core.intent import count_in, is_vague, spelled_out
-from goalsort.core.taxonomy import Category
+from goalsort.core.taxonomy import Category, Taxonomy
 from goalsort.models.embedder import Embedder
 from world import GOAL, WordEmbeddings, messages
 
@@ -197,3 +198,16 @@ def test_a_real_terminal_has_line_editing_and_history(local, tmp_path):
         process.kill()
         os.close(ours)
         os.close(theirs)
+
+
+@pytest.mark.parametrize(
+    ("command", "field", "value"),
+    [
+        ('/goal what is wrong with the 15" laptop', "goal", 'what is wrong with the 15" laptop'),
+        ('/add 13" and 15" laptops', "name", '13" and 15" laptops'),
+        ('/split "big screens" 15" "17 inch"', "parts", ['15"', "17 inch"]),
+    ],
+)
+def test_an_inch_mark_is_no_quotation_mark(command, field, value):
+    taxonomy = Taxonomy(goal=GOAL, categories=[Category(id="c1", name="big screens", predicate="It is big.")])
+    assert getattr(parse(command, taxonomy), field) == value
