@@ -1,7 +1,8 @@
 """A run that is settled step by step: the texts first, then a goal, tried on a sample until the user is content."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from pathlib import Path
+from typing import NamedTuple, Self
 
 from ..core.corpus import distinct
 from ..core.errors import InputError
@@ -9,10 +10,11 @@ from ..core.intent import Intent
 from ..core.review import Draft
 from ..core.settings import Settings
 from ..core.sorting import Sorting
+from ..core.table import Table
 from ..core.taxonomy import Category
 from ..stores.folder import RunFolder
-from .job import Batch, refuse_another_run
-from .options import Models
+from .job import Batch, InputOptions, refuse_another_run
+from .options import ModelOptions, Models
 from .workspace import Workspace, claimed
 
 NO_GOAL = "(no goal yet)"
@@ -33,7 +35,20 @@ class Drafting:
     folder: RunFolder
     models: Models
 
-    def take_in(self, batch: Batch) -> None:
+    @classmethod
+    def of(cls, source: Path, out: Path | None, options: InputOptions) -> tuple[Self, Table | None]:
+        """From a run's folder, or from a file of texts, which is then read, stored and returned."""
+        if RunFolder(source).database.is_file():
+            if unused := sorted(options.keys() - ModelOptions.__optional_keys__) + ["out"] * bool(out):
+                flag = unused[0].replace("_", "-")
+                raise InputError(f"--{flag} goes with a file of texts, and {source} is a run's folder.")
+            return cls(RunFolder(source), Models.of(options)), None
+        batch = Batch.of(source, options)
+        drafting = cls(RunFolder(out or Path("runs") / (source.resolve().stem or "chat")), batch.models)
+        drafting._take_in(batch)
+        return drafting, batch.table
+
+    def _take_in(self, batch: Batch) -> None:
         """Store the texts, unless the folder has them already."""
         with claimed(self.folder, self.models) as workspace:
             database = workspace.database

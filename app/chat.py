@@ -10,8 +10,7 @@ from ..api import commands
 from ..api.conversation import Conversation
 from ..api.drafting import Drafting
 from ..api.explain import Contents, Explanation
-from ..api.job import Batch
-from ..api.options import ModelOptions, Models, among
+from ..api.options import ModelOptions, among
 from ..core.change import Change
 from ..core.errors import GoalsortError, InputError
 from ..core.review import Draft
@@ -34,22 +33,17 @@ def converse(source: Path | None, goal: str | None, out: Path | None, options: A
     source = source or _ask_for_a_file()
     if str(source) == "-":
         raise InputError("A chat reads your requests from standard input, so its texts must come from a file.")
-    resuming = RunFolder(source).database.is_file()
-    if resuming and (unused := sorted(options.keys() - ModelOptions.__optional_keys__) + ["out"] * bool(out)):
-        raise InputError(f"--{unused[0].replace('_', '-')} goes with a file of texts, and {source} is a run's folder.")
-    folder = RunFolder(source if resuming else out or Path("runs") / (source.resolve().stem or "chat"))
     with terminal.live_progress() as progress:
-        models = among(options, ModelOptions.__optional_keys__) | {"progress": progress}
-        drafting = Drafting(folder, Models.of(models))
-        if not resuming:
-            drafting.take_in(batch := Batch.of(source, options))
-            terminal.say(f"{len(batch.table.rows):,} rows from {' and '.join(map(repr, batch.table.text_columns))}.")
+        drafting, table = Drafting.of(source, out, options | {"progress": progress})
+        folder, models = drafting.folder, among(options, ModelOptions.__optional_keys__)
+        if table:
+            terminal.say(f"{len(table.rows):,} rows from {' and '.join(map(repr, table.text_columns))}.")
 
         def show(thing: object) -> None:
             progress.pause()
             terminal.show_error(str(thing)) if isinstance(thing, GoalsortError) else VIEWS[type(thing)](thing)
 
-        conversation = Conversation(drafting, models, show)
+        conversation = Conversation(drafting, models | {"progress": progress}, show)
         terminal.say("Ask in plain words. /help lists the commands, and /quit leaves.", "dim")
         with conversation.opened():
             read, prompt = _reader(folder), conversation.begin(goal)
@@ -59,13 +53,18 @@ def converse(source: Path | None, goal: str | None, out: Path | None, options: A
                 else:
                     prompt = conversation.say(line)
                     progress.pause()
-        where = shlex.quote(str(folder.path))
-        named = [f"--{n.replace('_', '-')}={options[n]}" for n in ("llm", "assigner", "max_cost") if n in options]
-        flags = " ".join(["", *map(shlex.quote, named), *["--base-url=URL"] * ("base_url" in options)])
+        where, flags = shlex.quote(str(folder.path)), _flags(models)
         terminal.say(f"To pick this up again: goalsort chat {where}{flags}")
         if drafting.status().complete:
             terminal.say(f"To label new texts the same way: goalsort apply {where} NEW_FILE --out NEW_DIR{flags}")
             terminal.say(f"The report is {folder.path / 'report.html'}")
+
+
+def _flags(models: dict[str, Any]) -> str:
+    """The model options as they are typed. An address may carry a password, so it is not shown."""
+    shown = {name: ",".join(map(str, value)) if name == "price" else value for name, value in models.items()}
+    shown |= {"base_url": "URL"} if "base_url" in models else {}
+    return "".join(" " + shlex.quote(f"--{name.replace('_', '-')}={value}") for name, value in shown.items())
 
 
 def _ask_for_a_file() -> Path:

@@ -211,3 +211,10 @@ def test_a_real_terminal_has_line_editing_and_history(local, tmp_path):
 def test_an_inch_mark_is_no_quotation_mark(command, field, value):
     taxonomy = Taxonomy(goal=GOAL, categories=[Category(id="c1", name="big screens", predicate="It is big.")])
     assert getattr(parse(command, taxonomy), field) == value
+
+
+def test_the_command_to_pick_a_chat_up_keeps_its_model_options(chat, server):
+    hosted = ["--llm", "openai:mine", "--base-url", server.url, "--max-cost", "1", "--price", "0.5,2"]
+    said = chat(arguments=["in.txt", "--goal", GOAL, *hosted])
+    hint = said.partition("goalsort chat runs/in ")[2].split()[:4]
+    assert set(hint) == {"--llm=openai:mine", "--base-url=URL", "--max-cost=1.0", "--price=0.5,2.0"}
