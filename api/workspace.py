@@ -12,7 +12,7 @@ from ..core.listing import Listing
 from ..core.record import Record
 from ..core.restructure import Misfit, restructure, unassigned
 from ..core.settings import AUTO_EMBEDDER, DEFAULT_ASSIGNER
-from ..core.sorting import Sorting
+from ..core.sorting import Head, Sorting
 from ..core.summary import Summary
 from ..core.tally import summarise
 from ..core.taxonomy import Taxonomy
@@ -80,12 +80,15 @@ class Workspace:
     def restructured(self, sorting: Sorting, taxonomy: Taxonomy, texts: list[str] | None = None) -> Sorting:
         """The sorting under an edited taxonomy. Only new predicates need the judge."""
         after, unjudged = restructure(sorting, taxonomy)
-        if unjudged or unassigned(after):
+        if unjudged or unassigned(sorting, after):
             from ..graph.levels import judge_new_predicates, place_again
 
             with self.running(after, proposing=False, texts=texts) as run:
                 judge_new_predicates(run, unjudged, sorting)
-                place_again(run, unassigned(after))
+                for parent, displaced in unassigned(sorting, after).items():
+                    place_again(run, displaced, [parent, *taxonomy.below(parent)] if parent else ())
+        if unjudged:
+            after.head.credit(self.models.specs, "assigner")
         return after
 
     def edited_by_hand(self, folder: RunFolder, sorting: Sorting, texts: list[str] | None = None) -> Sorting:
@@ -158,8 +161,8 @@ def spent_on(path: Path) -> float:
         return database.spent()
 
 
-def require_complete(folder: RunFolder, database: RunDatabase) -> None:
-    if not database.head().complete:
+def require_complete(folder: RunFolder, head: Head) -> None:
+    if not head.complete:
         raise InputError(f"The run in {folder.path} is not finished. Run its command again first.")
 
 

@@ -30,7 +30,7 @@ class Decision(NamedTuple):
     """What became of one distinct text.
 
     `marks` come best first among siblings, ancestors included. `rival` is the closest category that it was not given,
-    and `denied` holds those that the user ruled out.
+    and `denied` holds those that the user ruled out. Of these, `left` were ruled out only by moving it elsewhere.
     """
 
     status: Status
@@ -38,30 +38,38 @@ class Decision(NamedTuple):
     marks: tuple[Mark, ...] = ()
     rival: Mark | None = None
     denied: tuple[str, ...] = ()
+    left: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, stored: list[Any]) -> Self:
         """From its JSON."""
-        status, decided_by, marks, rival, denied = stored
-        return cls(status, decided_by, tuple(map(Mark._make, marks)), rival and Mark._make(rival), tuple(denied))
+        status, decided_by, marks, rival, *ruled_out = stored
+        return cls(
+            status, decided_by, tuple(map(Mark._make, marks)), rival and Mark._make(rival), *map(tuple, ruled_out)
+        )
 
     def mark(self, category: str) -> Mark | None:
         return next((mark for mark in self.marks if mark.category == category), None)
 
-    def with_marks(self, marks: Iterable[Mark], otherwise: Decider | None = None) -> Self:
-        """`otherwise` is who decided, if that leaves it with no label."""
+    def with_marks(self, marks: Iterable[Mark]) -> Self:
         marks = tuple(marks)
         if marks:
             return self._replace(status="labelled", decided_by=marks[0].decided_by, marks=marks)
-        return self._replace(status="none", decided_by=otherwise, marks=()) if self.marks else self
+        return self._replace(status="none", decided_by=None, marks=()) if self.marks else self
 
     def refuses(self, category: str) -> bool:
         return category in self.denied or EVERY_CATEGORY in self.denied
 
-    def denials_beside(self, kept: Iterable[Mark]) -> tuple[str, ...]:
-        """What a move ruled out goes with the move, if its target is not among the marks that are `kept`."""
-        moved, stands = (any(mark.decided_by == "user" for mark in marks) for marks in (self.marks, kept))
-        return () if moved and not stands else self.denied
+    def with_denials_passed_to(self, heirs: Mapping[str, str]) -> Self:
+        """A no lapses with a category that has no heir. What a move ruled out also lapses with the move's target."""
+        if not self.denied:
+            return self
+        heirs = {**heirs, EVERY_CATEGORY: EVERY_CATEGORY}
+        said = [heirs[one] for one in self.denied if one in heirs and one not in self.left]
+        moved = any(mark.decided_by == "user" for mark in self.marks)
+        left = [heirs[one] for one in self.left if moved and one in heirs and heirs[one] not in said]
+        after = self._replace(denied=tuple(dict.fromkeys([*said, *left])), left=tuple(dict.fromkeys(left)))
+        return after if after.marks else after._replace(decided_by="user" if after.denied else None)
 
     @property
     def corrected(self) -> bool:
@@ -73,6 +81,10 @@ class Decision(NamedTuple):
             return list(self.marks)
         siblings = (mark for mark in self.marks if parents[mark.category] == parent)
         return [deeper for mark in siblings for deeper in (*self.ranked(parents, mark.category), mark)]
+
+    def decider(self, parents: Mapping[str, str | None]) -> Decider | None:
+        """Who gave it its best, deepest label, or left it with none."""
+        return self.ranked(parents)[0].decided_by if self.marks else self.decided_by
 
 
 class FrozenStudent(BaseModel):
@@ -100,7 +112,11 @@ class Earlier(BaseModel):
 
 
 class Head(BaseModel):
-    """All of a sorting but its decisions. `basis` and each student's `arrays` are keys to stored arrays."""
+    """All of a sorting but its decisions. `basis` and each student's `arrays` are keys to stored arrays.
+
+    `shared_out` holds the categories whose texts were each given a child, under `assign_all`. `other_models`
+    holds, by role, those that had a part in the result beside the settings' own.
+    """
 
     settings: Settings
     taxonomy: Taxonomy
@@ -109,6 +125,7 @@ class Head(BaseModel):
     embedder: str = ""
     last_id: int = 0
     explored: list[str] = []
+    shared_out: list[str] = []
     rounds: list[Round] = []
     verdicts: int = 0
     outsiders: int = 0
@@ -117,9 +134,22 @@ class Head(BaseModel):
     audits: list[Audit] = []
     checks: list[Check] = []
     earlier: Earlier | None = None
+    other_models: dict[str, list[str]] = {}
 
     def arrays(self) -> list[str]:
         return [key for key in (self.basis, *(student.arrays for student in self.students)) if key]
+
+    def assigns_all(self, parent: str | None) -> bool:
+        """Whether each of a category's texts, or with None of all texts, is to have a label on the level below."""
+        return self.settings.assign_all and (parent is None or parent in self.shared_out)
+
+    def credit(self, specs: Mapping[str, str], *roles: str) -> None:
+        """Note the models in `specs` that have played these roles."""
+        for role in roles:
+            own = getattr(self.settings, role)
+            known = dict.fromkeys([*self.other_models.pop(role, []), specs.get(role, own)])
+            if others := [spec for spec in known if spec != own]:
+                self.other_models[role] = others
 
     def new_id(self) -> str:
         self.last_id += 1

@@ -32,6 +32,8 @@ def committed(run: Run, branch: Branch | None, search: Search, *, stopped: bool 
     if kept or not branch:
         plant(after, parent, kept, known)
         graft(after, parent, scope.corpus.keys, outcome)
+    if kept and parent and head.settings.assign_all:
+        head.shared_out.append(parent)
     return after
 
 
@@ -47,8 +49,10 @@ def _survivors(sorting: Sorting, kept: list[Candidate]) -> dict[str, Category]:
 def _clear(sorting: Sorting, surviving: set[str]) -> None:
     """Make way for a new top level. Corrections stay wherever their category does."""
     head = sorting.head
-    head.taxonomy.categories, head.students, head.audits, head.verdicts = [], [], [], 0
-    head.checks = [check for check in head.checks if check.category in surviving]
+    unchanged = surviving - {one.id for one in head.taxonomy.categories if one.any_of}
+    head.taxonomy.categories, head.students, head.audits, head.shared_out, head.verdicts = [], [], [], [], 0
+    head.checks = [check for check in head.checks if check.category in unchanged]
+    heirs = {one: one for one in surviving}
     for key, decision in list(sorting.decisions.items()):
         own = [mark for mark in decision.marks if mark.decided_by == "user" and mark.category in surviving]
-        sorting.decisions[key] = decision._replace(rival=None, denied=decision.denials_beside(own)).with_marks(own)
+        sorting.decisions[key] = decision._replace(rival=None).with_marks(own).with_denials_passed_to(heirs)

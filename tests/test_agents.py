@@ -73,8 +73,11 @@ def test_a_review_comes_before_any_label_and_a_bad_answer_is_asked_again(local, 
     assert not (tmp_path / "labels.csv").exists()
     (pause,) = graph.invoke(Command(resume={"drop": ["ghosts"]}), thread)["__interrupt__"]
     assert "no category 'ghosts'" in pause.value["error"]
-    state = graph.invoke(Command(resume={"drop": ["billing"], "rename": {"delay": "Late"}}), thread)
-    assert [one["name"] for one in state["categories"]] == ["Late", "damage"]
+    for renamed in ({"damage": "Delay "}, {"damage": "x", "billing": "X"}):
+        (pause,) = graph.invoke(Command(resume={"rename": renamed}), thread)["__interrupt__"]
+        assert "Two categories would be called" in pause.value["error"]
+    state = graph.invoke(Command(resume={"drop": ["billing"], "rename": {"delay": "Billing"}}), thread)
+    assert [one["name"] for one in state["categories"]] == ["Billing", "damage"]
 
 
 def test_it_imports_beside_a_parents_own_graph_and_prompts(tmp_path):
@@ -261,3 +264,21 @@ def test_the_mcp_and_chat_examples(local, tmp_path):
     assert [(one.edit, one.undone) for one in goalsort.load(tmp_path / "run").history] == [
         ("merge delay and damage", True)
     ]
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments"), [("show", {}), ("edit", {"action": "rename", "categories": ["c1"], "name": "x"})]
+)
+def test_a_hand_edit_is_judged_within_the_operators_cap(server, hosted, tmp_path, tool, arguments):
+    hosted(TEXTS, out=tmp_path / "run")
+    with (tmp_path / "run" / "taxonomy.yaml").open("a") as file:
+        file.write("- name: parking\n")
+
+    def call(cap):
+        options = {"assigner": "openai:gpt-5.4-mini", "base_url": server.url, "embedder": WordEmbeddings()}
+        made = {one.name: one for one in goalsort.make_tools(tmp_path, max_cost=cap, **options)}
+        return made[f"goalsort_{tool}"].invoke({"run": "run", **arguments})
+
+    assert "past its cap" in call(0)
+    assert json.loads(call(5))
+    assert goalsort.load(tmp_path / "run").taxonomy.find("parking")

@@ -6,7 +6,7 @@ import pytest
 import yaml
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from world import categories, messages, right_answers
+from world import WordEmbeddings, categories, messages, right_answers
 
 import goalsort
 
@@ -304,3 +304,66 @@ def test_assign_all_holds_through_edits(local, exhaustive):
     assert None not in categories(run)
     run.edit("drop", "delay", "damage")
     assert set(categories(run)) == {"billing"}
+
+
+@pytest.mark.parametrize("refine", [False, True])
+def test_a_no_outlives_a_yes_to_another_label(local, refine):
+    run = local.run(["delay damage", *messages(60, (0.2, 0.6))], multi_label=True)
+    run.check([(one, one.name == "delay") for one in run.questions(200) if one.row == 1])
+    run.edit("refine", k=1) if refine else run.edit("drop", "delay")
+    run.edit("rename", "damage", predicate="It mentions damage.")
+    assert (run.labels[0].category_ids, run.labels[0].decided_by) == ([], "user")
+
+
+@pytest.mark.parametrize("assign_all", [False, True])
+@pytest.mark.parametrize("refine", [False, True])
+def test_a_no_lapses_with_its_category(local, assign_all, refine):
+    run = local.run(TEXTS, assign_all=assign_all)
+    question = next(one for one in run.questions(100) if "billing" in one.text)
+    run.check([(question, False)])
+    run.edit("refine", k=2) if refine else run.edit("drop", "billing")
+    row = run.labels[question.row - 1]
+    assert row.status == ("labelled" if assign_all else "none")
+    assert row.decided_by != "user"
+
+
+def test_precision_counts_only_answers_about_predicates_that_stand(run):
+    asked = run.questions(100)
+    some = [one for name in ("delay", "damage", "billing") for one in [q for q in asked if q.name == name][:4]]
+    run.check([(one, one.name == "damage") for one in some])
+    run.edit("rename", "damage", name="broken")
+    run.edit("rename", "delay", predicate="It mentions a slot.")
+    run.edit("drop", "billing")
+    assert {one.name: one.precision and one.precision.rows for one in run.summary.categories} == {
+        "broken": 4,
+        "delay": None,
+    }
+    assert (run.summary.precision.rows, run.summary.precision.share) == (4, 1)
+
+
+def test_the_summary_names_the_models_that_edits_used(run, server):
+    spec, first = "openai:gpt-5.4-mini", run.summary.models
+    hosted = goalsort.load(run.path, llm=spec, assigner=spec, base_url=server.url, embedder=WordEmbeddings())
+    hosted.edit("rename", "delay", name="Late")
+    assert hosted.summary.other_models == {}
+    hosted.edit("add", name="garden")
+    assert (hosted.summary.models, hosted.summary.other_models) == (first, {"assigner": [spec]})
+    assert f"{first['assigner']} and {spec}" in (run.path / "report.html").read_text(encoding="utf-8")
+    hosted.edit("refine", goal="What class?")
+    assert (hosted.summary.models, hosted.summary.other_models) == (first | {"llm": spec, "assigner": spec}, {})
+    calls = len(server.calls)
+    with pytest.raises(goalsort.InputError, match="only when you name it"):
+        run.edit("add", name="sunny")
+    assert len(server.calls) == calls
+    run.edit("undo")
+    assert run.summary.models == first
+
+
+def test_an_unfinished_run_asks_no_question(local, run):
+    def stop(_):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        local.run(TEXTS, out=run.path, depth=2, progress=stop)
+    with pytest.raises(goalsort.InputError, match="not finished"):
+        goalsort.load(run.path).questions()
