@@ -86,7 +86,7 @@ def _invoke(workspace: Workspace, run: Run, pause: Literal["stop"] | None = None
             start = None if graph.get_state(config).next else start
         except NotImplementedError, ValueError:  # Unreadable checkpoints cost little: every answer is cached.
             saver.delete_thread(thread)
-        graph.invoke(start, config, context=Context(run, workspace.models.progress), durability="sync")
+        graph.invoke(start, config, context=Context(run), durability="sync")
 
 
 def drop_checkpoints(folder: RunFolder) -> None:

@@ -1,5 +1,6 @@
 """What a reader should know before trusting a result."""
 
+from .figures import percent
 from .summary import Summary
 
 LOW_COVERAGE = 0.7
@@ -19,13 +20,13 @@ def notes(summary: Summary, outsiders: int) -> list[str]:
     if summary.categories and (coverage := summary.fitting) < LOW_COVERAGE:
         remedy = "a higher -k or a stronger --llm" if summary.earlier_rows is None else "--discover"
         said.append(
-            f"The categories fit only {coverage:.0%} of the texts. The goal may not apply to the rest; if it does, "
-            f"try {remedy}."
+            f"The categories fit only {percent(coverage)} of the texts. The goal may not apply to the rest; "
+            f"if it does, try {remedy}."
         )
     if summary.rounds and (torn := summary.rounds[-1].torn) > TORN:
         said.append(
-            f"The judge could not choose between the categories it found for at least {torn:.0%} of the sample. Such "
-            "labels are close to guesses. Merge those that overlap, or name a stronger --assigner."
+            f"The judge could not choose between the categories it found for at least {percent(torn)} of the sample. "
+            "Such labels are close to guesses. Merge those that overlap, or name a stronger --assigner."
         )
     if summary.audit.agreement is not None and summary.audit.agreement < LOW_AGREEMENT:
         said.append(

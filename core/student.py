@@ -35,7 +35,7 @@ class Linear:
     offsets: Floats
 
     @classmethod
-    def fit(cls, features: Floats, classes: Ints, count: int, emphasis: Floats, strength: float = STRENGTH) -> Self:
+    def fit(cls, features: Floats, classes: Ints, count: int, emphasis: Floats) -> Self:
         """A class with no example gets no probability."""
         weights, offsets = np.zeros((count, features.shape[1]), np.float32), np.full(count, -30, np.float32)
         seen = np.unique(classes)
@@ -43,7 +43,7 @@ class Linear:
         if len(seen) > 1:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", ConvergenceWarning)
-                model: Any = LogisticRegression(alpha=1 / strength, max_iter=60).fit(features, classes, emphasis)
+                model: Any = LogisticRegression(alpha=1 / STRENGTH, max_iter=60).fit(features, classes, emphasis)
             fitted = seen[1:] if len(seen) == 2 else seen
             weights[fitted], offsets[fitted] = model.coef_, model.intercept_
         return cls(weights, offsets)

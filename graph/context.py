@@ -48,11 +48,11 @@ class Run:
         services: Services,
         sorting: Sorting,
         texts: list[str],
-        models: Settings | None = None,
+        models: Settings,
         *,
-        proposing: bool = True,
+        proposing: bool,
     ) -> None:
-        """`models` names the proposer and judge, if they are not the sorting's own."""
+        """`models` names the proposer and judge, which need not be the sorting's own."""
         self.services, self.database, self.sorting = services, services.database, sorting
         self.report: Callable[[Progress], None] = lambda _: None
         settings = sorting.head.settings
@@ -60,7 +60,7 @@ class Run:
         chosen = embedder.choose(self.corpus, settings) if settings.embedder == AUTO_EMBEDDER else settings.embedder
         name = sorting.head.embedder or chosen
         self.roles = Roles(
-            models or settings,
+            models,
             services.access,
             name,
             services.cache,
@@ -126,10 +126,9 @@ class Run:
 
 @dataclass
 class Context:
-    """Without a `run`, each node opens one from the state's path."""
+    """The run that the caller holds open."""
 
-    run: Run | None = None
-    progress: Callable[[Progress], None] = lambda _: None
+    run: Run
 
 
 @contextmanager

@@ -17,7 +17,7 @@ def committed(run: Run, branch: Branch | None, search: Search, *, stopped: bool 
     scope, after, parent = run.scope(branch), run.sorting.copy(), branch.parent if branch else None
     head = after.head
     head.explored += [] if stopped else [parent or ROOT]
-    if branch and not divides(scope, search):
+    if branch and not divides(search):
         return after
     outcome = commit(scope, search, stopped=stopped)
     selected = [search.pool[j] for j in search.selected]

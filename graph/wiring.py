@@ -6,7 +6,7 @@ plan → propose → assign → select ─┬─ converged → regroup → (revi
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal
@@ -21,7 +21,6 @@ from ..core.progress import Progress
 from ..core.review import Review
 from ..core.search import Search
 from ..core.sorting import DIVIDE
-from ..models.access import Access
 from ..nodes.assign import assign
 from ..nodes.plan import plan
 from ..nodes.propose import propose
@@ -32,26 +31,15 @@ from ..nodes.revise import revise, worth_revising
 from ..nodes.scope import Scope
 from ..nodes.select import select
 from ..stores.folder import RunFolder
-from ..stores.run import RunDatabase
-from .context import Context, Run, open_services
+from .context import Context, Run
 from .outcome import ROOT, committed
 from .state import Branch, Input, State
 
 Opener = Callable[[RunFolder], AbstractContextManager[Run]]
 
 
-@contextmanager
-def open_run(folder: RunFolder) -> Iterator[Run]:
-    with (
-        folder.claim(),
-        closing(RunDatabase(folder.database)) as database,
-        open_services(folder, database, Access()) as services,
-    ):
-        yield Run(services, database.sorting(), database.texts())
-
-
-def build(opener: Opener = open_run) -> StateGraph[State, Context, Input, State]:
-    """The graph, to be compiled with the caller's checkpointer."""
+def build(opener: Opener | None = None) -> StateGraph[State, Context, Input, State]:
+    """The graph, to be compiled with the caller's checkpointer. Without an `opener`, invoke it with a `Context`."""
     graph = StateGraph(State, context_schema=Context, input_schema=Input)
 
     def add(name: str, work: Callable[[Run, State], dict[str, object]]) -> None:
@@ -166,15 +154,15 @@ def _recurse(run: Run, state: State) -> dict[str, object]:
 
 
 @contextmanager
-def _opened(opener: Opener, state: State, runtime: Runtime[Context]) -> Iterator[Run]:
-    context = runtime.context if isinstance(runtime.context, Context) else Context()  # It may be a parent graph's.
+def _opened(opener: Opener | None, state: State, runtime: Runtime[Context]) -> Iterator[Run]:
+    with opener(RunFolder(Path(state["run"]))) if opener else nullcontext(runtime.context.run) as run:
+        outer = run.report
 
-    def report(progress: Progress) -> None:
-        runtime.stream_writer(progress.model_dump())
-        context.progress(progress)
+        def report(progress: Progress) -> None:
+            runtime.stream_writer(progress.model_dump())
+            outer(progress)
 
-    with nullcontext(context.run) if context.run else opener(RunFolder(Path(state["run"]))) as run:
-        outer, run.report = run.report, report
+        run.report = report
         try:
             yield run
         finally:

@@ -68,7 +68,7 @@ def retire_the_parent_again(scope: Scope, search: Search) -> bool:
     return bool(wide)
 
 
-def divides(scope: Scope, search: Search) -> bool:
+def divides(search: Search) -> bool:
     """Whether a branch's search found real subdivisions."""
     named = any(search.pool[j].source == "user" for j in search.selected)
     return named or (len(search.selected) > 1 and search.rounds[-1].coverage >= FEWEST_COVERED)

@@ -44,6 +44,13 @@ def parent(saver):
     return graph.add_edge(START, "sort").compile(saver)
 
 
+def test_the_graph_reports_to_the_progress_function_that_it_was_built_with(local, tmp_path):
+    seen = []
+    graph = goalsort.build_graph(embedder=WordEmbeddings(), progress=seen.append)
+    graph.invoke({"goal": GOAL, "texts": TEXTS, "out": str(tmp_path)})
+    assert {"plan", "select", "commit"} <= {one.stage for one in seen}
+
+
 def test_the_graph_runs_under_an_async_parent_and_streams_progress(local, tmp_path):
     async def run():
         async with AsyncSqliteSaver.from_conn_string(str(tmp_path / "parent.sqlite")) as saver:

@@ -6,7 +6,9 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from goalsort.graph.wiring import build
+from goalsort.api.discover import finish
+from goalsort.api.options import Models
+from goalsort.api.workspace import claimed
 from goalsort.stores.folder import RunFolder
 from world import categories, messages, right_answers
 
@@ -106,8 +108,11 @@ def test_a_folder_cannot_make_us_call_a_hosted_model(server, hosted, tmp_path, m
     calls = len(server.calls)
     monkeypatch.setenv("OPENAI_API_KEY", "sk-secret")
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)
-    with pytest.raises(goalsort.InputError, match="only when you name it"):
-        build().compile().invoke({"run": str(tmp_path)})
+    with (
+        pytest.raises(goalsort.InputError, match="only when you name it"),
+        claimed(RunFolder(tmp_path), Models.of({})) as workspace,
+    ):
+        finish(workspace)
     assert len(server.calls) == calls
 
 
