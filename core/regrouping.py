@@ -10,7 +10,7 @@ from scipy.optimize import linear_sum_assignment
 
 from .corpus import Floats, Ints, unit
 
-NAMED = 0.1  # What it is worth, in cosine, that the judge accepts a text's category.
+NAMED = 0.4  # What it is worth, in cosine, that the judge accepts a text's category.
 FEWEST_IN_A_HALF = 5
 STEPS = 8
 ECHO = 0.6  # The cosine above which two names begin to read as one.

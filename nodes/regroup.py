@@ -21,7 +21,7 @@ from .select import standing, try_on_leftovers
 from .vagueness import appraise
 
 # How many times its cost a move must gain. Among few categories, a large one is often rightly large.
-MARGIN = {"many categories": 1.0, "few": 1.5}
+MARGIN = {"many categories": 1.0, "few": 1.25}
 FEWEST_TEXTS = {"in all": 120, "a category": 12}  # With fewer, the layout shows no more than the sample did.
 WELL_NAMED = 0.55  # The fit under which a group is put to the proposer again.
 MOSTLY = 0.65  # A name should be true of this share of its group, before it is false of other texts.
