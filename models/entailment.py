@@ -62,15 +62,17 @@ class Entailment:
         )
 
         def work(batch: list[int]) -> list[float]:
-            inputs = self.tokenizer.pad({key: [tokens[key][i] for i in batch] for key in tokens}, return_tensors="pt")
-            return self._log_odds(inputs.to(self.hardware.device)).tolist()
+            # Through NumPy: torch reads lists three times as slowly, and a GPU waits for it.
+            padded = self.tokenizer.pad({key: [tokens[key][i] for i in batch] for key in tokens}, return_tensors="np")
+            inputs = {key: torch.from_numpy(part).to(self.hardware.device) for key, part in padded.items()}
+            return self._log_odds(inputs).tolist()
 
         return in_batches([len(ids) for ids in tokens.input_ids], self.hardware.batch_tokens, work)
 
     @torch.inference_mode()
-    def _log_odds(self, inputs: Any) -> torch.Tensor:
+    def _log_odds(self, inputs: dict[str, torch.Tensor]) -> torch.Tensor:
         if self.generative:
-            start = torch.full_like(inputs.input_ids[:, :1], self.model.config.decoder_start_token_id)
+            start = torch.full_like(inputs["input_ids"][:, :1], self.model.config.decoder_start_token_id)
             logits = self.model(**inputs, decoder_input_ids=start).logits[:, 0].float()
         else:
             logits = self.model(**inputs).logits.float()
