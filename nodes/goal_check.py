@@ -22,6 +22,7 @@ HANDLE_TEXTS = 500
 EMPTY_TEXTS = (
     "This is bad. I am very disappointed and would not recommend it.",
     "This is good. I am very pleased and would recommend it.",
+    "This is so annoying. It has been a real hassle.",
 )
 
 

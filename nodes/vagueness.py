@@ -16,6 +16,7 @@ FEWEST_TO_COMPARE = {"candidates": 8, "texts": 30}
 NATURAL = (0.42, 0.53)  # Between these median tightnesses, a goal goes from cutting across subjects to following them.
 VAGUE = 0.5  # Of the pool's median tightness.
 VAGUE_IF_BROAD = 0.85
+SCATTERED = 0.25  # Below this, it does not help to have been proposed often.
 BROAD_SHARE = 0.15
 FEWEST_YESES = 1 / 6  # Of the texts that the judge allows a candidate. With fewer, it is guessing.
 NEGATED = re.compile(r"(?i)(no|not|\w+n['’]t) ")  # To an NLI judge, a broken razor is "not creamy".
@@ -45,7 +46,7 @@ def appraise(scope: Scope, search: Search) -> tuple[Flags, float]:
         vague |= broad & from_texts & (votes <= PROPOSED_ONCE) & (yeses >= MANY_TEXTS)
     elif not (scope.roles.strong or scope.settings.k):  # With K given, the named values take the places first.
         vague |= from_texts & _seldom_named(votes, cores.sum(0))
-    guessed = (relative < 0) | (yeses < FEWEST_YESES * (scores > scope.roles.judge.threshold).sum(0))
+    guessed = (relative < SCATTERED) | (yeses < FEWEST_YESES * (scores > scope.roles.judge.threshold).sum(0))
     return (vague & (votes < WELL_PROPOSED)) | (guessed & (not search.plan.closed)), natural
 
 

@@ -185,10 +185,29 @@ def test_a_name_that_the_judge_accepts_of_unrelated_texts_is_not_selected(local)
     assert {category.name for category in local.run(texts, k=10).taxonomy.categories} == set(kinds)
 
 
-def test_a_name_that_fits_a_text_that_says_nothing_is_not_selected(local):
+def test_being_proposed_often_does_not_save_a_name_whose_texts_have_little_in_common(local):
+    """It holds four texts of each of six kinds, which is a little more alike than a random draw."""
+    kinds, reply = [f"kind{letter}" for letter in "abcdefghijklmnop"], local.reply
+    texts = [f"{kind} {kind}x {kind}y #{number}" for number, kind in enumerate(kinds * 10)]
+    unfair = {text for kind in kinds[:6] for text in [one for one in texts if one.startswith(kind)][:4]}
+
+    def name(asked):
+        return reply(asked) if asked == "Sort by:" else next((f"{k} | unfair" for k in kinds if k in asked), "")
+
+    local.reply, local.likelihood = name, lambda *_: 0.0
+    local.verdict = lambda text, said: (
+        5.0 if (text in unfair if "unfair" in said else f"about {text.split()[0]}." in said) else -8.0
+    )
+    result = local.run(texts, k=17, max_rounds=1, exhaustive=True)
+    assert any("unfair" in said and text in unfair for text, said in local.pairs)
+    assert set(result.summary.rounds[-1].added) == set(kinds)
+
+
+@pytest.mark.parametrize("feeling", ["disappointed", "annoying"])
+def test_a_name_that_fits_a_text_that_says_nothing_is_not_selected(local, feeling):
     reply, verdict = local.reply, local.verdict
     local.reply, local.likelihood = (lambda question: reply(question) + " | letdown"), (lambda *_: 0.0)
-    holds = re.compile("delay|damage|disappointed").search
+    holds = re.compile(f"delay|damage|{feeling}").search
     local.verdict = lambda text, said: (5.0 if holds(text) else -8.0) if "letdown" in said else verdict(text, said)
     local.run(messages(100), k=2)
     assert {text for text, said in local.pairs if "letdown" in said} == set(EMPTY_TEXTS)
