@@ -34,6 +34,7 @@ class Search(BaseModel):
     """
 
     plan: Plan = Plan(aspect="", form="")
+    k: int | None = None  # How many categories to look for, if the search has worked that out itself.
     sample: list[int] = []
     weights: list[float] = []
     outsiders: list[int] = []

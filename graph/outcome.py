@@ -14,7 +14,7 @@ ROOT = ""  # Stands for the top level among the explored categories.
 
 def committed(run: Run, branch: Branch | None, search: Search, *, stopped: bool = False) -> Sorting:
     """The run's sorting, with the scope's texts labelled by what its search selected."""
-    scope, after, parent = run.scope(branch), run.sorting.copy(), branch.parent if branch else None
+    scope, after, parent = run.scope(branch).sized_for(search), run.sorting.copy(), branch.parent if branch else None
     head = after.head
     head.explored += [] if stopped else [parent or ROOT]
     if branch and not divides(search):

@@ -112,7 +112,7 @@ def _advance(stage: Callable[[Scope, Search], None], run: Run, state: State) -> 
     if stage is plan and not state.get("branch") and ROOT in run.sorting.head.explored:
         return {"step": 0, "converged": True}
     search = run.database.search(scope.key, step)
-    stage(scope, search)
+    stage(scope := scope.sized_for(search), search)
     run.database.save_search(scope.key, step + 1, search)
     return {"step": step + 1, "converged": stage is select and not worth_revising(scope, search)}
 

@@ -49,7 +49,7 @@ def plan(scope: Scope, search: Search) -> None:
         search.sample, search.weights = sample.tolist(), weights.tolist()
         search.focus = np.flatnonzero(np.isin(scope.corpus.text_of_chunk, sample))[: 2 * FIT_TEXTS].tolist()
     else:
-        _draw_sample(scope, search)
+        draw_sample(scope, search)
 
 
 def _read_goal(scope: Scope, search: Search) -> None:
@@ -64,7 +64,7 @@ def _read_goal(scope: Scope, search: Search) -> None:
     scope.report(Progress(stage="plan", message=message, finished=True))
 
 
-def _draw_sample(scope: Scope, search: Search) -> None:
+def draw_sample(scope: Scope, search: Search) -> None:
     settings, texts = scope.settings, len(scope.corpus)
     # An NLI judge finds "a person" or "a company" in almost anything. Tone and language, though, every text has.
     wary = texts > SMALL_CORPUS and not (settings.assign_all or settings.exhaustive)

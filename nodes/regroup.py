@@ -39,7 +39,7 @@ def regroup(scope: Scope, search: Search) -> None:
     texts = np.setdiff1d(np.union1d(np.arange(len(scope.space.layout)), search.sample), search.outsiders)
     before = search.selected
     grouping = _by_selection(scope, search, texts)
-    if not grouping.improve(scope.expected, MARGIN["many categories" if scope.settings.fine else "few"]):
+    if not grouping.improve(_places(scope, search), MARGIN["many categories" if scope.settings.fine else "few"]):
         return
     kept = np.unique(grouping.groups)
     groups = [texts[grouping.groups == group] for group in kept]
@@ -62,10 +62,14 @@ def regroup(scope: Scope, search: Search) -> None:
 def _applies(scope: Scope, search: Search) -> bool:
     """A strong model names kinds that are no groups on purpose, and the user's own categories stand as given."""
     settings = scope.settings
-    if settings.multi_label or settings.categories or scope.roles.committer or search.plan.closed or not settings.k:
+    if settings.multi_label or settings.categories or scope.roles.committer or search.plan.closed:
         return False
-    enough = len(scope.corpus) >= max(FEWEST_TEXTS["in all"], FEWEST_TEXTS["a category"] * settings.k)
+    enough = len(scope.corpus) >= max(FEWEST_TEXTS["in all"], FEWEST_TEXTS["a category"] * _places(scope, search))
     return enough and len(search.selected) > 1 and appraise(scope, search)[1] == 1
+
+
+def _places(scope: Scope, search: Search) -> int:
+    return scope.expected if scope.settings.k else len(search.selected)
 
 
 def _by_selection(scope: Scope, search: Search, texts: Ints) -> Grouping:

@@ -14,6 +14,7 @@ QUOTE_WORDS = 30
 
 
 def draft_of(scope: Scope, search: Search) -> Draft:
+    scope = scope.sized_for(search)
     texts, several = np.array(search.sample), scope.settings.multi_label and bool(search.selected)
     if several:
         scores = restored(scope, search, search.selected, "select").log_odds()[texts]

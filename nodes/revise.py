@@ -6,6 +6,7 @@ from ..core.corpus import Floats, Ints
 from ..core.cover import core_cuts
 from ..core.search import Search
 from .assign import accepted
+from .grain import finer_count, start_again
 from .long_tail import revise_labels, tail_is_worth_another_round
 from .scope import Scope
 
@@ -20,6 +21,8 @@ def worth_revising(scope: Scope, search: Search) -> bool:
         return tail_is_worth_another_round(scope, search)
     if len(search.rounds) >= settings.max_rounds or search.converged() or len(settings.categories) == settings.k:
         return False
+    if finer_count(scope, search):
+        return True
     accepts, fewest = accepted(scope, search, search.selected), FEWEST_MISSED * len(search.sample)
     if settings.k and search.selected:  # A new category would have to push out the smallest.
         fewest = max(fewest, accepts.sum(0).min() / 2)
@@ -31,6 +34,8 @@ def worth_revising(scope: Scope, search: Search) -> bool:
 def revise(scope: Scope, search: Search) -> None:
     if scope.settings.multi_label:
         return revise_labels(scope, search)
+    if count := finer_count(scope, search):
+        return start_again(scope, search, count)
     missed = _missed(scope, search)
     if len(missed) <= FEWEST_MISSED * len(search.sample):
         missed = _in_largest(scope, search)  # All is covered, by too few categories.

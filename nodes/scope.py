@@ -1,7 +1,7 @@
 """What every node works on: some texts, the run's settings, and the models."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,6 +10,7 @@ import numpy as np
 from ..core.calibration import Calibration
 from ..core.corpus import Corpus, Floats, Ints
 from ..core.progress import Progress
+from ..core.search import Search
 from ..core.settings import Settings
 from ..core.space import Space
 from ..core.taxonomy import Candidate, Category, Plan
@@ -66,6 +67,10 @@ class Scope:
     @property
     def judged_in_full(self) -> bool:
         return judged_in_full(self.settings, len(self.corpus), self.effort)
+
+    def sized_for(self, search: Search) -> Scope:
+        """With the K that `search` has found, if any."""
+        return replace(self, settings=self.settings.model_copy(update={"k": search.k})) if search.k else self
 
     def calibration(self, scores: Floats, texts: Sequence[int] | Ints) -> Calibration:
         """From the verdicts on some `texts`."""

@@ -122,3 +122,11 @@ def test_with_k_free_an_oversize_category_gives_way_only_to_parts_that_cover_it(
     local.likelihood = lambda *_: 0.0
     local.verdict = lambda text, said: 5.0 if said.split()[-1][:-1] in text.split() else -8.0
     assert {one.name for one in local.run(texts).taxonomy.categories} == set(found)
+
+
+def test_a_name_that_fails_half_of_its_group_outweighs_a_wider_gap_in_another():
+    moved = grouping(np.repeat([0, 1, 2, 3], 20), np.repeat([0, 1], 40))
+    moved.held[:40, 0] = 1
+    moved.vectors[40:] = unit(moved.vectors[40:] + 0.9 * np.eye(20)[19])
+    assert moved.improve(3, 1.25)
+    assert same_partition(moved.groups, np.repeat([0, 0, 1, 2], 20))
