@@ -57,6 +57,7 @@ def finish(workspace: Workspace) -> tuple[Record, Summary]:
     """Run whatever is left of the folder's run, and write its files."""
     if not workspace.database.head().complete:
         with workspace.running(workspace.database.sorting(), proposing=True) as run:
+            run.sorting.head.credit(workspace.models.specs, "llm", "assigner")  # A chat may go on with other models.
             try:
                 _invoke(workspace, run)
             except BudgetReached:

@@ -218,3 +218,13 @@ def test_the_command_to_pick_a_chat_up_keeps_its_model_options(chat, server):
     said = chat(arguments=["in.txt", "--goal", GOAL, *hosted])
     hint = said.partition("goalsort chat runs/in ")[2].split()[:4]
     assert set(hint) == {"--llm=openai:mine", "--base-url=URL", "--max-cost=1.0", "--price=0.5,2.0"}
+
+
+def test_a_run_that_another_judge_finishes_names_both(chat, server):
+    first, second = "openai:mine", "openai:other"
+    hosted = ["--llm", first, "--base-url", server.url, "--price", "1,1"]
+    options = {"llm": first, "assigner": first, "base_url": server.url, "price": (1, 1), "max_cost": 0.004}
+    assert not goalsort.discover("in.txt", GOAL, out="runs/in", **options).summary.complete
+    chat("yes", "yes", arguments=["runs/in", *hosted, "--assigner", second])
+    summary = goalsort.load("runs/in").summary
+    assert (summary.complete, summary.models["assigner"], summary.other_models) == (True, first, {"assigner": [second]})
