@@ -11,7 +11,7 @@ from .vagueness import appraise
 
 WELL_SORTED = 0.7  # The share of the texts that should have one clear category.
 MOST_FOUND = 50  # A table that can still be read through. Each category also adds to the time.
-BROAD = re.compile(r"(?i)\b(broad\w*|coarse\w*|rough\w*|(high|top)[ -]level|main|major|general|a few)\b")
+BROAD = re.compile(r"(?i)\b((broad|rough)(er|ly)?|coarser?|(high|top)[ -]level|main|major|general|a few)\b")
 
 
 def finer_count(scope: Scope, search: Search) -> int | None:

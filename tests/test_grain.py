@@ -55,3 +55,8 @@ def test_a_few_kinds_that_fit_are_searched_for_once(kinds):
 @pytest.mark.parametrize("asked", [{"goal": "What is the broad reason?"}, {"depth": 2}, {"k": 5}])
 def test_the_user_may_set_a_coarser_grain(kinds, asked):
     assert "looking for" not in after_the_first_round(kinds, texts_of(KINDS), **asked)
+
+
+@pytest.mark.parametrize(("goal", "broad"), [("sort broadly", True), ("What do broadband customers want?", False)])
+def test_only_a_whole_word_asks_for_broad_categories(goal, broad):
+    assert bool(grain.BROAD.search(goal)) == broad
