@@ -9,6 +9,7 @@ from ..core.corpus import Flags, Floats
 from ..core.taxonomy import Candidate, Plan
 from .scope import Scope
 from .subjects import by_subject, without_mere_subjects
+from .word_class import qualities, ratings
 
 CLOSED_LOG_ODDS = 1.5  # The judge is this sure that "French" is a language, and never that "late bus" is a reason.
 OFF_KIND_LOG_ODDS = -1.5
@@ -80,7 +81,18 @@ def on_goal(scope: Scope, plan: Plan, candidates: list[Candidate], pool: list[Ca
             [less == name or names.key(less) not in plainer for less, name in zip(rest, phrases, strict=True)]
         )
     kept = [candidate for candidate, passed in zip(candidates, keep, strict=True) if passed]
-    return kept if plan.closed else without_mere_subjects(scope, plan, kept, pool)
+    return kept if plan.closed else _as_asked_for(scope, plan, kept, pool)
+
+
+def _as_asked_for(scope: Scope, plan: Plan, fresh: list[Candidate], pool: list[Candidate]) -> list[Candidate]:
+    """No mere subjects, and no ratings in place of qualities. A quality may also be a subject, as "humor" is."""
+    rated = ratings(scope, plan, fresh)
+    kept = without_mere_subjects(scope, plan, [one for one in fresh if one not in rated], pool)
+    if not (rated and (named := qualities(scope, plan, rated))):
+        return kept
+    phrases = [one.name for one in named]
+    vague = restates_goal(scope, plan, phrases) | _fits_an_empty_text(scope, plan, phrases)
+    return kept + [one for one, refused in zip(named, vague, strict=True) if not refused]
 
 
 def _knows_the_kind(scope: Scope, plan: Plan, candidates: list[Candidate]) -> bool:

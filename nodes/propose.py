@@ -1,22 +1,18 @@
 """Propose (GoalEx 3.1): add candidates to the pool, from the texts in focus."""
 
-import numpy as np
-
 from ..core import names
 from ..core.search import Search
-from ..core.taxonomy import SLOT, Candidate, Plan
-from ..prompts import wording
+from ..core.taxonomy import SLOT, Candidate
 from .goal_check import on_goal
 from .in_context import in_context
 from .label_space import propose_labels
 from .naming import by_naming
 from .recurse import new_to_the_tree
 from .scope import Scope
-from .subjects import by_subject
+from .word_class import forms
 
 PARAPHRASE = 0.88  # The cosine at which two names are one. Opposites ("hot", "cold") stay below it.
 CANDIDATES_A_CATEGORY = 3.5
-ABOUT_LEAD = 4.7  # In log-likelihood. Up to here, nouns too can be likelier in another form: "something is plastic".
 
 
 def pool_size(categories: int) -> int:
@@ -42,25 +38,13 @@ def admit(scope: Scope, search: Search, proposed: list[Candidate], room: int) ->
     passed = [one for one in fresh if not names.says_nothing(one.name, search.plan.aspect, scope.goal)]
     passed = new_to_the_tree(scope, search.plan, passed)
     if not scope.roles.strong:  # A strong model keeps to the goal, and reviews what is selected.
-        passed = on_goal(scope, search.plan, passed, search.pool)
+        passed = _tally(on_goal(scope, search.plan, passed, search.pool))
     search.refused += [names.key(candidate.name) for candidate in fresh if candidate not in passed]
     kept = _without_paraphrases(scope, search.pool, passed)[:room]
-    for candidate, form in zip(kept, _forms(scope, search.plan, kept), strict=True):
+    for candidate, form in zip(kept, forms(scope, search.plan, kept), strict=True):
         candidate.predicate = candidate.predicate or form.replace(SLOT, candidate.name, 1)
         if all(candidate.predicate != other.predicate for other in search.pool):
             search.pool.append(candidate)
-
-
-def _forms(scope: Scope, plan: Plan, candidates: list[Candidate]) -> list[str]:
-    """The sentence that each name fits. No text is "about broken"."""
-    if scope.roles.strong or plan.form != wording.ABOUT or not candidates or by_subject(scope, plan):
-        return [plan.form] * len(candidates)
-    endings = [wording.ending(candidate.name) for candidate in candidates]
-    likely = np.array([scope.roles.small.likelihoods(wording.prompt(form), endings) for form in wording.FORMS])
-    likely[0] = ABOUT_LEAD + np.maximum(
-        likely[0], scope.roles.small.likelihoods(wording.prompt(wording.ABOUT_THE), endings)
-    )
-    return [wording.FORMS[best] for best in likely.argmax(0)]
 
 
 def _absorb(kept: Candidate, other: Candidate) -> None:

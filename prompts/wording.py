@@ -5,8 +5,9 @@ from .prompt import Messages
 
 ABOUT = f"This text is about {SLOT}."
 ABOUT_THE = f"We had a talk about the {SLOT}."  # Takes a noun and no adjective. "About" alone takes "about helpful".
+IS = f"This text says that something is {SLOT}."
 # For a noun, an adjective, a verb and a clause.
-FORMS = (ABOUT, *(f"This text says that {words} {SLOT}." for words in ("something is", "something", "the")))
+FORMS = (ABOUT, IS, *(f"This text says that {words} {SLOT}." for words in ("something", "the")))
 
 
 def prompt(form: str) -> Messages:

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from goalsort.nodes import assign
 from goalsort.nodes.goal_check import EMPTY_TEXTS
-from goalsort.prompts import wording
+from goalsort.prompts import listing, quality, wording
 from world import THEMES, categories, messages, right_answers
 
 
@@ -316,3 +316,21 @@ def test_a_broad_name_must_have_been_proposed_more_than_once(local, times, selec
     local.likelihood = lambda *_: 0.0
     local.verdict = lambda text, said: 5.0 if "expository" in said and "hello" in text else verdict(text, said)
     assert ("expository" in categories(local.run(texts, max_rounds=1))) == selected
+
+
+@pytest.mark.parametrize(("asks_for_qualities", "expected"), [(True, {"delay"}), (False, {"waiting"})])
+def test_a_rating_gives_way_to_its_quality_if_the_goal_asks_for_those(local, asks_for_qualities, expected):
+    reply, nouns = local.reply, [listing.item(noun) for _, noun in quality.EXAMPLES]
+
+    def speak(asked):
+        if asked == "waiting":
+            return "delay"
+        return "high price" if "usual" in asked else reply(asked).replace("delay", "waiting")
+
+    def weigh(asked, ending):
+        misfit = ending == " waiting." and not asked.endswith("something is")
+        return -10.0 * ("by subject" in asked or misfit) + 5 * (asks_for_qualities and ending in nouns)
+
+    local.reply, local.likelihood = speak, weigh
+    local.verdict = lambda text, said, verdict=local.verdict: verdict(text, said.replace("waiting", "delay"))
+    assert {one.name for one in local.run(messages(100)).taxonomy.categories} == expected | {"damage", "billing"}
