@@ -99,6 +99,10 @@ class Cover:
         program = Program(*self._stakes(eligible), costs[eligible], self._rivals(eligible), forced, shortfall)
         return [eligible[j] for j in program.solve(k)]
 
+    def held(self, chosen: Sequence[int] | Flags) -> float:
+        """The texts that any of these candidates accepts."""
+        return float(self.weights @ self.accepts[:, chosen].any(1))
+
     def _stakes(self, eligible: list[int]) -> tuple[Flags, Floats]:
         """Sets of candidates, and what is lost if none of a set is selected."""
         grades = [(self.cores[:, eligible], 0.5 + self.overlap_penalty), (self.accepts[:, eligible], 0.5)]
@@ -115,7 +119,7 @@ class Cover:
         most = np.clip(1 - ROOM * ((k or 1) - 1), *CATCH_ALL_SHARES)
         telling = large_enough & (self.weights @ self.accepts <= most * total)
         # When the others leave most texts out, those texts do all say one thing, and its category may stand.
-        enough = self.weights @ self.accepts[:, telling].any(1) >= total / 2
+        enough = self.held(telling) >= total / 2
         return sorted({*np.flatnonzero(telling if enough else large_enough).tolist(), *self.forced})
 
     def _rivals(self, eligible: list[int]) -> Flags:

@@ -13,6 +13,7 @@ from scipy.special import expit, softmax
 from .basis import shifted
 from .calibration import bars
 from .corpus import Floats, unit
+from .shape import ShapeStudent
 from .sorting import FrozenStudent
 from .space import Space
 from .student import Student
@@ -49,6 +50,10 @@ def choose(
             if "members" in stored:
                 needed[:, columns] = bars(features, stored["members"], stored["strangers"])
             np.add.at(chances.T, columns, which.T * say * (1 if assign_all else fits))
+    for kind, stored, columns in speaking:
+        if kind == "shape":
+            which, fits = ShapeStudent(**stored)(space.corpus.texts)
+            np.add.at(chances.T, columns, which.T * (1 if assign_all else fits))
     chances[:, -1] = 1 - chances[:, :-1].sum(1)
     for kind, stored, columns in speaking:
         if kind == "tagger":

@@ -88,9 +88,9 @@ class Decision(NamedTuple):
 
 
 class FrozenStudent(BaseModel):
-    """A stored student. A chooser picks one of its predicates; a tagger answers for each on its own."""
+    """A stored student. A chooser picks one of its predicates, as `shape` does by layout. A tagger answers for each."""
 
-    kind: Literal["chooser", "tagger"]
+    kind: Literal["chooser", "shape", "tagger"]
     predicates: list[str]
     arrays: str
 

@@ -17,6 +17,13 @@ Status = Literal["labelled", "none", "empty", "failed", "pending"]
 Decider = Literal["judge", "student", "user"]
 
 
+class Shape(BaseModel):
+    """A form of writing, and the log-likelihood that the proposer usually gives its name."""
+
+    name: str
+    usual: float
+
+
 class Plan(BaseModel):
     """A goal, read into what to sort by and how to state a category."""
 
@@ -25,6 +32,7 @@ class Plan(BaseModel):
     ignore: str = ""
     usual: list[str] = Field(default=[], description="Values the aspect often takes, whatever the corpus.")
     closed: bool = Field(default=False, description="The judge can tell such a value from its name alone.")
+    shapes: dict[str, Shape] = Field(default={}, description="By predicate, if the texts were sorted by their layout.")
 
     def predicate(self, name: str) -> str:
         return self.form.replace(SLOT, name, 1)

@@ -14,10 +14,10 @@ from ..core.restructure import Unjudged
 from ..core.sorting import Decision, Sorting
 from ..core.space import Space
 from ..core.taxonomy import Category
-from ..nodes.cascade import Cascade
 from ..nodes.claim import claims
 from ..nodes.new_themes import FEWEST_TEXTS, new_themes
 from ..nodes.scope import Scope
+from ..nodes.shape_cascade import cascade_for
 from ..nodes.tagging import Tagging
 from .context import Run
 from .state import Branch
@@ -58,7 +58,7 @@ def label_new_texts(run: Run, fresh: Set[bytes], under: Sequence[str] = (), judg
                 tagging.run_audit()
             outcome = tagging.outcome(at_least_one=scope.settings.assign_all)
         else:
-            cascade = Cascade(scope, candidates, head.plan)
+            cascade = cascade_for(scope, candidates, head.plan)
             assign_all = scope.settings.assign_all
             cascade.start_from(*frozen.choose(head.students, arrays, predicates, scope.space, assign_all=assign_all))
             if judged == "unsure":

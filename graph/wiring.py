@@ -1,8 +1,10 @@
 """The state machine.
 
-plan → propose → assign → select ─┬─ converged → regroup → (review) → commit → recurse ⇄ branch (this graph)
-          ▲                       └─ still rising → revise ─┐
-          └─────────────────────────────────────────────────┘
+plan → shape → propose → assign → select ─┬─ converged → regroup → (review) → commit → recurse ⇄ branch (this graph)
+                  ▲                       └─ still rising → revise ─┐
+                  └─────────────────────────────────────────────────┘
+
+When `shape` finds the categories itself, it leads straight to the review or the commit.
 """
 
 from collections.abc import Callable, Iterator
@@ -30,6 +32,7 @@ from ..nodes.review import draft_of, take_review
 from ..nodes.revise import revise, worth_revising
 from ..nodes.scope import Scope
 from ..nodes.select import select
+from ..nodes.shape import shape
 from ..stores.folder import RunFolder
 from .context import Context, Run
 from .outcome import ROOT, committed
@@ -52,7 +55,7 @@ def build(opener: Opener | None = None) -> StateGraph[State, Context, Input, Sta
     def branch(state: Input) -> None:
         build(opener).compile().invoke(state)
 
-    for stage in (plan, propose, assign, select, revise, regroup):
+    for stage in (plan, shape, propose, assign, select, revise, regroup):
         add(stage.__name__, partial(_advance, stage))
     add("review", _review)
     add("commit", _commit)
@@ -60,6 +63,7 @@ def build(opener: Opener | None = None) -> StateGraph[State, Context, Input, Sta
     graph.add_node("branch", branch)
     graph.add_edge(START, "plan")
     graph.add_conditional_edges("plan", _after_plan)
+    graph.add_conditional_edges("shape", _after_shape)
     graph.add_edge("propose", "assign")
     graph.add_edge("assign", "select")
     graph.add_conditional_edges("select", _after_select)
@@ -82,9 +86,13 @@ def standalone() -> Iterator[None]:
         var_child_runnable_config.reset(outer)
 
 
-def _after_plan(state: State) -> Literal["propose", "recurse"]:
+def _after_plan(state: State) -> Literal["shape", "recurse"]:
     """A finished run that is asked for more depth goes straight to its branches."""
-    return "recurse" if state["converged"] else "propose"
+    return "recurse" if state["converged"] else "shape"
+
+
+def _after_shape(state: State) -> Literal["propose", "review", "commit", "__end__"]:
+    return _after_regroup(state) if state["converged"] else "propose"
 
 
 def _after_select(state: State) -> Literal["revise", "regroup"]:
@@ -114,7 +122,8 @@ def _advance(stage: Callable[[Scope, Search], None], run: Run, state: State) -> 
     search = run.database.search(scope.key, step)
     stage(scope := scope.sized_for(search), search)
     run.database.save_search(scope.key, step + 1, search)
-    return {"step": step + 1, "converged": stage is select and not worth_revising(scope, search)}
+    converged = not worth_revising(scope, search) if stage is select else bool(search.plan.shapes)
+    return {"step": step + 1, "converged": converged}
 
 
 def _review(run: Run, state: State) -> dict[str, object]:

@@ -9,7 +9,7 @@ from typing import Any
 import torch
 import transformers
 from langchain_core.language_models import BaseChatModel, LanguageModelInput
-from langchain_core.messages import AIMessage, BaseMessage, convert_to_openai_messages
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, convert_to_openai_messages
 from langchain_core.outputs import ChatGeneration, ChatResult
 
 from ..core.errors import InputError
@@ -84,12 +84,16 @@ class LocalChat(BaseChatModel):
     def likelihoods(self, prompt: LanguageModelInput, endings: Sequence[str]) -> list[float]:
         """The log-probability that the reply goes on with each ending."""
         _, tokenizer = _load(self.model)
-        opening = _tokens(tokenizer, self._convert_input(prompt).to_messages())
+        messages = self._convert_input(prompt).to_messages()
+        opening, asked = _tokens(tokenizer, messages), max(i for i, one in enumerate(messages) if one.type == "human")
+        # Prompts that differ only from their last question on share what comes before it.
+        shared = _shared([opening, _tokens(tokenizer, [*messages[:asked], HumanMessage("")])])
         options = {"add_special_tokens": False, "split_special_tokens": True}
         tokens, scores = tokenizer(list(endings), **options).input_ids, [0.0] * len(endings)
 
         def work(batch: list[int]) -> list[float]:
-            return _score(_opened(self.model, tuple(opening[:-1])).copy(), opening[-1], [tokens[i] for i in batch])
+            branches = _opened(self.model, tuple(opening[:shared]), tuple(opening[shared:-1])).copy()
+            return _score(branches, opening[-1], [tokens[i] for i in batch])
 
         for batch, some in in_batches(list(map(len, tokens)), SCORED_TOKENS, work):
             for index, score in zip(batch, some, strict=True):
@@ -99,9 +103,19 @@ class LocalChat(BaseChatModel):
 
 @lru_cache(maxsize=4)
 @torch.inference_mode()
-def _opened(name: str, opening: tuple[int, ...]) -> Branches:
-    """An opening that many calls share."""
-    return Branches(_load(name)[0], opening)
+def _opened(name: str, opening: tuple[int, ...], rest: tuple[int, ...] = ()) -> Branches:
+    """An opening that many calls share, and the `rest` of it that a few do."""
+    if not rest:
+        return Branches(_load(name)[0], opening)
+    branches = _opened(name, opening).copy()
+    branches.read({OPENING: rest})
+    return branches
+
+
+def _shared(prompts: list[list[int]]) -> int:
+    """How many tokens they all open with. Each keeps at least one of its own."""
+    columns = list(zip(*(prompt[:-1] for prompt in prompts), strict=False))
+    return next((index for index, column in enumerate(columns) if len(set(column)) > 1), len(columns))
 
 
 @torch.inference_mode()
@@ -129,8 +143,7 @@ def _tokens(tokenizer: Any, messages: list[BaseMessage]) -> list[int]:
 @torch.inference_mode()
 def _continue(name: str, prompts: list[list[int]], limit: int) -> list[list[int]]:
     """Decode the prompts together from their shared opening, dropping each as it ends."""
-    tokenizer, columns = _load(name)[1], list(zip(*(prompt[:-1] for prompt in prompts), strict=False))
-    shared = next((index for index, column in enumerate(columns) if len(set(column)) > 1), len(columns))
+    tokenizer, shared = _load(name)[1], _shared(prompts)
     branches = _opened(name, tuple(prompts[0][:shared])).copy()
     unread = {branch: prompt[shared:] for branch, prompt in enumerate(prompts)}
     replies: list[list[int]] = [[] for _ in prompts]

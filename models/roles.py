@@ -49,6 +49,7 @@ class Roles:
             else LocalJudge(settings.assigner, cache, self.usage)
         )
         self.vectors_given = access.vectors is not None
+        self.all_local = not (provider(settings.llm) or self._chat_judge)
         self.committer = self._chat_judge or self.strong
         self.embedder = Embedder(embedder_name, cache, access.own("embedder", embedder_name))
 

@@ -219,8 +219,7 @@ class Cascade:
     def run_audit(self) -> None:
         scope = self.scope
         rows = np.repeat(self._unread(), scope.corpus.weights[self._unread()])
-        size = round(audit_size(len(self.categories), scope.roles.judge.in_bulk) * scope.effort**1.5)
-        drawn = np.random.default_rng([scope.settings.seed, 1]).permutation(rows)[:size]
+        drawn = np.random.default_rng([scope.settings.seed, 1]).permutation(rows)[: self._audit_size()]
         self._judge(np.unique(drawn), "auditing the student")
         drawn = drawn[self.answers[drawn] != FAILED]
         guesses, unaided = self.guesses()[drawn], self.answers[drawn]
@@ -230,6 +229,9 @@ class Cascade:
         self.audit.student, self.audit.judge = guesses.tolist(), answers[drawn].tolist()
         self.audit.texts = [scope.corpus.keys[text].hex() for text in drawn.tolist()]
         self.audit.agreed = int((guesses == unaided).sum())
+
+    def _audit_size(self) -> int:
+        return round(audit_size(len(self.categories), self.scope.roles.judge.in_bulk) * self.scope.effort**1.5)
 
     def _judge(self, texts: Ints, message: str, *, shortlisted: bool = False) -> None:
         judge = self.scope.roles.judge
@@ -244,10 +246,12 @@ class Cascade:
                 asking = asking[~self._accepted(asking).any(1)]
             self._decide(some)
 
-    def _record(self, pairs: list[tuple[int, int]], message: str) -> None:
+    def _verdicts(self, pairs: list[tuple[int, int]], message: str) -> tuple[Floats, list[tuple[int, int]]]:
         progress = self.scope.step("commit", message)
-        scores, spans = self.scope.judge([(text, self.categories[category]) for text, category in pairs], progress)
-        for pair, score, span in zip(pairs, scores, spans, strict=True):
+        return self.scope.judge([(text, self.categories[category]) for text, category in pairs], progress)
+
+    def _record(self, pairs: list[tuple[int, int]], message: str) -> None:
+        for pair, score, span in zip(pairs, *self._verdicts(pairs, message), strict=True):
             self.scores[pair] = score
             if score > self.scope.roles.judge.threshold:
                 self.spans[pair] = span

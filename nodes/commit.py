@@ -5,9 +5,9 @@ from dataclasses import replace
 from ..core.errors import BudgetReached
 from ..core.search import Search
 from ..core.sorting import Decision, Outcome
-from .cascade import Cascade
 from .long_tail import commit_labels
 from .scope import Scope
+from .shape_cascade import cascade_for
 
 
 def commit(scope: Scope, search: Search, *, stopped: bool = False) -> Outcome:
@@ -20,7 +20,7 @@ def commit(scope: Scope, search: Search, *, stopped: bool = False) -> Outcome:
 
 
 def _commit_one(scope: Scope, search: Search, *, stopped: bool) -> Outcome:
-    cascade = Cascade(scope, [search.pool[j] for j in search.selected], search.plan, stopped=stopped)
+    cascade = cascade_for(scope, [search.pool[j] for j in search.selected], search.plan, stopped=stopped)
     try:
         cascade.run(search)
     except BudgetReached:

@@ -71,12 +71,15 @@ def best_cover(scope: Scope, search: Search) -> list[int]:
     chosen = cover.solve(k)
     if k and len(chosen) < k and natural == 1:  # The judge runs fine kinds together that the layout keeps apart.
         chosen = replace(cover, may_nest=True).solve(k)
-    elif k and len(chosen) < k:  # K is out of reach, so "family" need not give way to two of its members.
-        chosen = replace(cover, may_fall_short=True).solve(k)
+    elif k and (len(chosen) < k or not (natural or search.plan.closed)):
+        # "Family" need not give way to two of its members, if K is out of reach or reaching it leaves texts out.
+        fewer = replace(cover, may_fall_short=True).solve(k)
+        if len(chosen) < k or cover.held(chosen) < (1 - SPARED) * cover.held(fewer):
+            chosen = fewer
     if not k and natural and len(chosen) > 2:
         oversize = natural * _breadth(sizes, OVERSIZE * float(np.median(sizes[chosen])))
         finer = replace(cover, surcharges=cover.surcharges + oversize).solve(k) if oversize[chosen].any() else chosen
-        if weights @ accepts[:, finer].any(1) >= weights @ accepts[:, chosen].any(1) - SPARED * weights.sum():
+        if cover.held(finer) >= cover.held(chosen) - SPARED * weights.sum():
             chosen = finer
     return [active[column] for column in chosen]
 

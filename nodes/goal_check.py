@@ -69,6 +69,8 @@ def on_goal(scope: Scope, plan: Plan, candidates: list[Candidate], pool: list[Ca
             least = usual if known else min(usual, CLOSED_LOG_ODDS) - FAR_FROM_USUAL
             keep &= (fit >= least) | np.isin([*map(names.key, phrases)], [*map(names.key, plan.usual)])
         keep &= scope.is_true("This is a brand name.", phrases) < np.maximum(fit, 0)
+        if re.match(r"(?i)whom?\b", scope.goal):  # To the judge, "talking" is as much a person as "friends" is.
+            keep &= scope.is_true("This is an activity.", phrases) < np.maximum(fit, 0)
         keep &= ~_fits_an_empty_text(scope, plan, phrases) | (fit > CLEARLY)
         keep &= ~np.array([_is_a_handle(scope, phrase) for phrase in phrases])
     if plan.ignore:

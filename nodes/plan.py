@@ -37,7 +37,7 @@ def sample_size(categories: int, effort: float = 1.0) -> int:
 
 def plan(scope: Scope, search: Search) -> None:
     if scope.plan:
-        search.plan = scope.plan.model_copy(update={"usual": []})
+        search.plan = scope.plan.model_copy(update={"usual": [], "shapes": {}})
     else:
         _read_goal(scope, search)
     search.pool = [

@@ -68,7 +68,8 @@ def local(monkeypatch):
         _llm_type = property(lambda _: "fake")
 
         def _call(self, messages, stop=None, run_manager=None, **options):
-            return fake.reply(messages[-1].text)
+            last = messages[-1].text
+            return fake.reads(messages[-2].text) if last == "Format:" else fake.reply(last)
 
         def likelihoods(self, prompt, endings):
             return [fake.likelihood(f"{prompt[-2][1]} {prompt[-1][1]}", ending) for ending in endings]

@@ -19,7 +19,11 @@ def test_the_graph_has_the_papers_stages_and_a_loop():
     edges = {(edge.source, edge.target) for edge in build().compile().get_graph().edges}
     assert edges == {
         ("__start__", "plan"),
-        ("plan", "propose"),
+        ("plan", "shape"),
+        ("shape", "propose"),
+        ("shape", "review"),
+        ("shape", "commit"),
+        ("shape", "__end__"),
         ("propose", "assign"),
         ("assign", "select"),
         ("select", "revise"),

@@ -239,7 +239,8 @@ def test_a_name_is_not_selected_beside_one_that_qualifies_it_though_they_share_n
     assert found == {"delay", "billing"}
 
 
-def test_when_k_is_out_of_reach_a_category_does_not_give_way_to_two_slivers_of_it(local):
+@pytest.mark.parametrize("k", [4, 8])
+def test_a_category_does_not_give_way_to_two_slivers_of_it_to_make_up_k(local, k):
     slivers, reply, verdict = {"rerouted": "late waiting", "snowed in": "hours slot"}, local.reply, local.verdict
     local.reply = lambda asked: reply(asked).replace("delay", "delay | rerouted | snowed in")
     local.likelihood = lambda *_: 0.0
@@ -249,7 +250,7 @@ def test_when_k_is_out_of_reach_a_category_does_not_give_way_to_two_slivers_of_i
         return (5.0 if held[0] else -8.0) if held else verdict(text, said)
 
     local.verdict = with_slivers
-    assert categories(local.run(texts := messages(100), k=8)) == right_answers(texts)
+    assert categories(local.run(texts := messages(100), k=k)) == right_answers(texts)
 
 
 def test_a_goal_that_cuts_across_subjects_is_answered_from_a_few_texts_at_once(local):
@@ -334,3 +335,12 @@ def test_a_rating_gives_way_to_its_quality_if_the_goal_asks_for_those(local, ask
     local.reply, local.likelihood = speak, weigh
     local.verdict = lambda text, said, verdict=local.verdict: verdict(text, said.replace("waiting", "delay"))
     assert {one.name for one in local.run(messages(100)).taxonomy.categories} == expected | {"damage", "billing"}
+
+
+def test_an_activity_is_no_answer_to_who(local):
+    verdict = local.verdict
+    local.verdict = lambda text, said: (
+        2.0 if (text, said) == ("billing", "This is an activity.") else verdict(text, said)
+    )
+    asked = {goal: local.run(messages(100), goal).taxonomy.categories for goal in ("Who was there?", "What happened?")}
+    assert [{one.name for one in found} for found in asked.values()] == [{"delay", "damage"}, set(THEMES)]
