@@ -9,7 +9,9 @@ from ..core.corpus import Flags, Floats, Ints
 from ..core.cover import core_cuts
 from ..core.search import Search
 from ..core.structure import tightness
+from ..core.taxonomy import Plan
 from .assign import accepted
+from .goal_check import CLOSED_LOG_ODDS, usual_fit
 from .scope import Scope
 
 FEWEST_TO_COMPARE = {"candidates": 8, "texts": 30}
@@ -47,7 +49,13 @@ def appraise(scope: Scope, search: Search) -> tuple[Flags, float]:
     elif not (scope.roles.strong or scope.settings.k):  # With K given, the named values take the places first.
         vague |= from_texts & _seldom_named(votes, cores.sum(0))
     guessed = (relative < SCATTERED) | (yeses < FEWEST_YESES * (scores > scope.roles.judge.threshold).sum(0))
+    guessed |= ~from_texts & _misread(scope, search.plan, votes[~from_texts])
     return (vague & (votes < WELL_PROPOSED)) | (guessed & (not search.plan.closed)), natural
+
+
+def _misread(scope: Scope, plan: Plan, votes: Ints) -> bool:
+    """No text suggested any usual value, and the judge does not know them. A "model error" is not "battery"."""
+    return set(votes.tolist()) == {1} and (usual_fit(scope, plan.aspect, plan.usual) or 0) < CLOSED_LOG_ODDS
 
 
 def _seldom_named(votes: Ints, sizes: Ints) -> Flags:

@@ -344,3 +344,11 @@ def test_an_activity_is_no_answer_to_who(local):
     )
     asked = {goal: local.run(messages(100), goal).taxonomy.categories for goal in ("Who was there?", "What happened?")}
     assert [{one.name for one in found} for found in asked.values()] == [{"delay", "damage"}, set(THEMES)]
+
+
+@pytest.mark.parametrize(("usual", "kept"), [("garden, battery", False), ("garden, delay", True)])
+def test_usual_values_count_only_if_the_texts_bear_one_out(local, usual, kept):
+    reply = local.reply
+    local.reply, local.likelihood = (lambda asked: usual if "usual" in asked else reply(asked)), (lambda *_: 0.0)
+    found = {one.name for one in local.run(messages(100, (0.3, 0.3, 0.2))).taxonomy.categories}
+    assert found == set(THEMES) | ({"garden"} if kept else set())
