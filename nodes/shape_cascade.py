@@ -27,6 +27,8 @@ class ShapeCascade(Cascade):
     def __init__(self, scope: Scope, categories: list[Candidate], plan: Plan, *, stopped: bool = False) -> None:
         super().__init__(scope, categories, plan, stopped=stopped)
         self._plan, self._barred = plan, False
+        # A hosted model sees layout by itself, and a predicate that was added later goes to the judge.
+        self._by_proposer = np.array([one.predicate in plan.shapes and scope.roles.all_local for one in categories])
         self._learnt: ShapeStudent | None = None
 
     @override
@@ -41,9 +43,9 @@ class ShapeCascade(Cascade):
 
     @override
     def start_from(self, chances: Floats, fits: Floats, bars: Floats) -> None:
-        """The proposer's second choice gives no category to a text that the student finds none for."""
+        """The proposer only chooses among the forms, so it cannot show that a text is in any of them."""
         super().start_from(chances, fits, bars)
-        self._raise_bars(np.where(fits[:, None] < 0.5, 0.0, bars))
+        self._raise_bars(np.where((fits[:, None] < 0.5) & self._by_proposer, np.inf, bars))
 
     @override
     def review(self) -> None:
@@ -56,10 +58,8 @@ class ShapeCascade(Cascade):
 
     @override
     def _verdicts(self, pairs: list[tuple[int, int]], message: str) -> tuple[Floats, list[tuple[int, int]]]:
-        """A hosted model sees layout by itself, and a predicate that was added later goes to the judge."""
         columns = {predicate: column for column, predicate in enumerate(self._plan.shapes)}
-        mine = np.array([self.categories[c].predicate in columns for _, c in pairs], dtype=bool)
-        mine &= self.scope.roles.all_local
+        mine = self._by_proposer[[category for _, category in pairs]]
         scores, spans = np.zeros(len(pairs)), [self.scope.corpus.spans[text][0] for text, _ in pairs]
         texts = sorted({pairs[place][0] for place in np.flatnonzero(mine)})
         read = dict(zip(texts, log_odds(self.scope, self._plan, texts), strict=True))

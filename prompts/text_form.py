@@ -11,6 +11,7 @@ EXAMPLES = [
     ("Dear Ms Hale,\n\nThank you for your letter of 3 May.", "letter"),
     ("Q: Can I pay by card?\nA: Yes.\nQ: Is there a fee?", "question and answer"),
     ("The river rose overnight, and by morning the lower fields were under water.", "prose paragraph"),
+    ("* passport\n* tickets and a map of the town", "bulleted list"),
     ("name | age\nAda | 36", "table"),
 ]
 

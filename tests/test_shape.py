@@ -93,6 +93,10 @@ def test_a_few_odd_texts_neither_take_a_place_nor_get_a_category(reader):
     assert categories(reader.run(texts + odd, GOAL, k=4)) == [*map(form_of, texts), *[None] * 4]
 
 
+def test_the_proposers_choice_gives_no_category_to_a_text_in_another_form(reader):
+    assert categories(reader.run(written(300), GOAL, k=3).apply(["12345", "fine thanks #7!"])) == [None, "note"]
+
+
 def test_groups_that_no_name_tells_apart_are_joined(reader):
     reader.reads = lambda text: form_of(text).replace("letter", "note")
     texts = written(300)
