@@ -39,6 +39,11 @@ def core_cuts(scores: Floats) -> Floats:
     return np.array([core_cut(column) for column in scores.T])
 
 
+def breadth(sizes: Floats, usual: float) -> Floats:
+    """Each size times the log of its ratio to the usual one. The ratio counts from one up to two."""
+    return sizes * np.log(np.clip(sizes / max(usual, 1e-9), 1, 2))
+
+
 def looseness(features: Floats, cores: Flags) -> Floats:
     """For each text in each core: how much less it is like that core's other texts than like its best core's, 0 to 1.
 

@@ -9,8 +9,10 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from .corpus import Floats, Ints, unit
+from .cover import breadth
 
 NAMED = 0.4  # What it is worth, in cosine, that the judge accepts a text's category.
+EVEN = 0.15  # With K given, what each text costs, by the log of its group's size over an average one's.
 FEWEST_IN_A_HALF = 5
 STEPS = 8
 ECHO = 0.6  # The cosine above which two names begin to read as one.
@@ -29,6 +31,7 @@ class Grouping:
     groups: Ints
     held: Floats
     reach: Floats
+    average: float = np.inf  # The texts in an average group, if the number of groups was given.
     changed: set[int] = field(default_factory=set)  # The groups that are new, or that took another in.
 
     @property
@@ -55,6 +58,9 @@ class Grouping:
             self.held[:, lost] = self.groups == lost  # Its name is yet to be found.
         return True
 
+    def _breadth(self, sizes: Floats) -> Floats:
+        return EVEN * breadth(sizes, self.average)
+
     def _settle(self) -> None:
         self.groups = _lloyd(self.vectors, self.groups, self.count)
 
@@ -76,6 +82,8 @@ class Grouping:
         sizes, named = np.bincount(sides, reach, 2), np.bincount(sides, reach * held, 2)
         shares = (named + self.reach.max()) / (sizes + 2 * self.reach.max())
         worse = int(shares.argmin())
+        halves = np.bincount(sides, np.linalg.norm(vectors, axis=1), 2)
+        gain += self._breadth(halves.sum(keepdims=True)).sum() - self._breadth(halves).sum()
         return float(gain + NAMED * np.ptp(shares) * sizes[worse]), texts[sides == worse]
 
     def _cheapest_join(self) -> tuple[float, int, int]:
@@ -86,6 +94,8 @@ class Grouping:
         joined = np.sqrt(np.maximum(lengths[:, None] ** 2 + lengths**2 + 2 * sums @ sums.T, 0))
         named = _sums(self.held * self.reach[:, None], self.groups, count).T
         costs = lengths[:, None] + lengths - joined + NAMED * np.maximum(named.diagonal() - named, 0)
+        sizes = np.bincount(self.groups, np.linalg.norm(self.vectors, axis=1), count)
+        costs += self._breadth(sizes[:, None] + sizes) - self._breadth(sizes)[:, None] - self._breadth(sizes)
         np.fill_diagonal(costs, np.inf)
         kept, lost = np.unravel_index(costs.argmin(), costs.shape)
         return float(costs[kept, lost]), int(kept), int(lost)

@@ -84,7 +84,8 @@ def _by_selection(scope: Scope, search: Search, texts: Ints) -> Grouping:
     held, reach = np.zeros(leaning.shape), np.zeros(len(texts))
     held[rows], reach[rows] = (scores > scope.roles.judge.threshold)[seen], np.array(search.weights)[seen]
     reach *= weights.sum() / max(reach.sum(), 1)
-    return Grouping(layout * weights[:, None].astype(np.float32), groups, held, reach)
+    average = float(weights.sum()) / scope.expected if scope.settings.k else np.inf
+    return Grouping(layout * weights[:, None].astype(np.float32), groups, held, reach, average)
 
 
 def _bearings(scope: Scope, search: Search, candidates: list[int]) -> Floats:

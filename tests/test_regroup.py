@@ -130,3 +130,14 @@ def test_a_name_that_fails_half_of_its_group_outweighs_a_wider_gap_in_another():
     moved.vectors[40:] = unit(moved.vectors[40:] + 0.9 * np.eye(20)[19])
     assert moved.improve(3, 1.25)
     assert same_partition(moved.groups, np.repeat([0, 0, 1, 2], 20))
+
+
+@pytest.mark.parametrize(("average", "divided"), [(40, 0), (np.inf, 1)])
+def test_with_k_given_a_group_of_twice_the_average_size_is_divided_before_a_wider_gap(average, divided):
+    """The first group holds two close kinds, the second two far ones, and the last two share a kind."""
+    moved = grouping(np.repeat([0, 1, 2, 3, 4], [40, 40, 20, 20, 40]), np.repeat([0, 1, 2, 3], [80, 40, 20, 20]))
+    moved.held[:80, 0] = moved.held[80:120, 1] = 1
+    moved.vectors[:80] = unit(moved.vectors[:80] + 1.2 * np.eye(20)[19])
+    moved.average = average
+    assert moved.improve(4, 1.25)
+    assert [len(set(moved.groups[part])) for part in (slice(80), slice(80, 120))] == [2 - divided, 1 + divided]
