@@ -32,11 +32,12 @@ def by_stage(task: Task, out: Path, **options: Any) -> dict[str, object]:
     ):
         search = run.database.search((scope := run.scope()).key)
         sampled = [classes[scope.corpus.texts[text]] for text in search.sample]
-        verdicts = {
-            "judge, true names": _on_true_names(scope, search, sorted(set(truth))),
-            "pool's best": _completed(scope, search, _best_in_pool(search, sampled)),
-            "selection": _completed(scope, search, search.selected),
-        }
+        verdicts = {"judge, true names": _on_true_names(scope, search, sorted(set(truth)))}
+        if search.plan.shapes:  # The groups are the pool, and every one is selected.
+            verdicts["pool's best"] = verdicts["selection"] = search.scores(search.selected)
+        else:
+            verdicts["pool's best"] = _completed(scope, search, _best_in_pool(search, sampled))
+            verdicts["selection"] = _completed(scope, search, search.selected)
     for stage, scores in verdicts.items():
         line[stage] = score(sampled, list(map(str, np.nanargmax(scores, axis=1)))).macro_f1
     for decider in ("judge", "student"):
