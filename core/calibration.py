@@ -20,6 +20,12 @@ def sweeping_share(categories: int) -> float:
     return max(SWEEPING["share"], SWEEPING["average categories"] / categories)
 
 
+def sweeping(scores: Floats, threshold: float, expected: int) -> Flags:
+    """The categories that the judge grants to much of the sample, and half grants to more."""
+    plain, allowed = (scores > 0).sum(0), (scores > threshold).sum(0)
+    return (plain > sweeping_share(expected) * len(scores)) & (allowed - plain >= DOUBTFUL * plain)
+
+
 def bars(features: Floats, centres: Floats, strangers: Floats) -> Floats:
     """The score that each text needs for each category: `strangers`, less the more it is like the category's texts.
 
@@ -50,9 +56,8 @@ class Calibration:
                 members[category] = features[core].mean(0)
             if size >= 3:
                 typical[category] = np.median((size * features[core] @ members[category] - 1) / (size - 1))
-        plain, allowed = (scores > 0).sum(0), (scores > threshold).sum(0)
-        sweeping = (plain > sweeping_share(expected) * len(scores)) & (allowed - plain >= DOUBTFUL * plain)
-        return cls(cuts, members, typical, (sweeping * np.minimum(cuts, HIGHEST_BAR)).astype(np.float32))
+        strangers = sweeping(scores, threshold, expected) * np.minimum(cuts, HIGHEST_BAR)
+        return cls(cuts, members, typical, strangers.astype(np.float32))
 
     def bars(self, features: Floats) -> Floats:
         return bars(features, self.members, self.strangers)

@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from ..core.corpus import Flags, Floats
-from ..core.cover import Cover, core_cuts, looseness, twins
+from ..core.cover import Cover, breadth, core_cuts, looseness, twins
 from ..core.names import key
 from ..core.search import Search
 from ..core.structure import nearness
 from ..core.taxonomy import Candidate
 from .assign import accepted
 from .scope import Scope
-from .vagueness import appraise
+from .vagueness import appraise, catch_alls
 
 DOUBT_COST = 0.15  # For each text of a candidate that the review flagged.
 # For each text that has nothing in common with a candidate's others.
@@ -22,9 +22,9 @@ LOOSENESS_COST = {"k given": 1.0, "k free": 0.7}
 # With K given there are places to fill. With K free, more would buy a place for a vague name.
 VOTE_REBATE = {"k given": 0.4, "k free": 0.2}
 PULL = 2.0  # In texts covered, for each unit of cosine between a text and the nearest selected category.
-BREADTH_COST = 1.0  # For each text, by the log of a candidate's size over an average one's, up to twice that size.
 OVERSIZE = 1.5  # With K free, breadth costs from this many times the median category's size.
 SPARED = 0.05  # But only if the finer categories leave out no more than this share of the texts besides.
+PARTS_HOLD = 0.75  # Of the texts that a selection with a catch-all holds.
 ALIKE_NAMES = 0.65
 PART_OF_A_CORE = 1 / 3
 IMPLIED_LOG_ODDS = 1.5
@@ -45,7 +45,7 @@ def best_cover(scope: Scope, search: Search) -> list[int]:
     mode = "k given" if k else "k free"
     loose = LOOSENESS_COST[mode] * weights @ looseness(features, cores)
     favour = VOTE_REBATE[mode] * np.log(votes) * np.minimum(weights.sum() / scope.expected, 2 * sizes)
-    breadth = natural * _breadth(sizes, weights.sum() / k) if k else 0
+    wide = natural * breadth(sizes, weights.sum() / k) if k else 0
     alike = twins(features, cores)
     if not search.plan.closed:
         inside = _worded_within([one.name for one in candidates])
@@ -62,13 +62,13 @@ def best_cover(scope: Scope, search: Search) -> list[int]:
         cores,
         weights,
         scope.settings.overlap_penalty,
-        surcharges=DOUBT_COST * sizes * np.array([one.doubted for one in candidates]) + loose + breadth - favour,
+        surcharges=DOUBT_COST * sizes * np.array([one.doubted for one in candidates]) + loose + wide - favour,
         forced=[column for column, candidate in enumerate(candidates) if candidate.source == "user"],
         twins=alike,
         barred=barred,
         pull=pull,
     )
-    chosen = cover.solve(k)
+    cover, chosen = _in_parts(cover, cover.solve(k), k, catch_alls(scope, search, accepts))
     if k and len(chosen) < k and natural == 1:  # The judge runs fine kinds together that the layout keeps apart.
         chosen = replace(cover, may_nest=True).solve(k)
     elif k and (len(chosen) < k or not (natural or search.plan.closed)):
@@ -77,15 +77,20 @@ def best_cover(scope: Scope, search: Search) -> list[int]:
         if len(chosen) < k or cover.held(chosen) < (1 - SPARED) * cover.held(fewer):
             chosen = fewer
     if not k and natural and len(chosen) > 2:
-        oversize = natural * _breadth(sizes, OVERSIZE * float(np.median(sizes[chosen])))
+        oversize = natural * breadth(sizes, OVERSIZE * float(np.median(sizes[chosen])))
         finer = replace(cover, surcharges=cover.surcharges + oversize).solve(k) if oversize[chosen].any() else chosen
         if cover.held(finer) >= cover.held(chosen) - SPARED * weights.sum():
             chosen = finer
     return [active[column] for column in chosen]
 
 
-def _breadth(sizes: Floats, usual: float) -> Floats:
-    return BREADTH_COST * sizes * np.log(np.clip(sizes / max(usual, 1e-9), 1, 2))
+def _in_parts(cover: Cover, chosen: list[int], k: int | None, wholes: Flags) -> tuple[Cover, list[int]]:
+    """The selection without any of `wholes`, if that still holds most of the texts."""
+    if not wholes[chosen].any():
+        return cover, chosen
+    finer = replace(cover, barred=wholes if cover.barred is None else wholes | cover.barred)
+    parts = finer.solve(k)
+    return (finer, parts) if cover.held(parts) >= PARTS_HOLD * cover.held(chosen) else (cover, chosen)
 
 
 def _paraphrases(names: Floats, cores: Flags, accepts: Flags) -> Flags:

@@ -9,22 +9,28 @@ from ..core import names
 from ..core.search import Search
 from ..core.space import Group
 from ..core.taxonomy import Candidate, Source
-from ..prompts import category_list, group_name, keyphrase
+from ..prompts import category_list, grounds, group_name, keyphrase
 from . import keyphrases
+from .grounds import reasons
 from .scope import Scope
-from .subjects import by_subject
+from .subjects import belie, by_subject
 
 KEYPHRASES = 32  # Texts named one by one in the first round; later rounds take half.
+REASONS = 48  # Likewise, when they are the only source.
 LISTS = 8  # Likewise.
 ORIGINS = 12
 
 
 def by_naming(scope: Scope, search: Search) -> list[Candidate]:
+    if search.plan.aspect == grounds.ASPECT:
+        return reasons(scope, _unnamed(scope, search, REASONS))
     named = _from_groups(scope, search) + _from_keyphrases(scope, search)
     singles = [candidate for candidate in named if candidate.source == "keyphrase"]
     chunks = [int(scope.corpus.first_chunk[candidate.origins[0]]) for candidate in singles]
     keyphrases.note(search, chunks, [[candidate.name] for candidate in singles])
     keyphrases.index(scope, search)
+    if not (search.rounds or search.plan.closed) and belie(scope, search.plan, [one.name for one in singles]):
+        search.plan.usual = []
     return _from_goal(search) + named + _from_lists(scope, search)
 
 
@@ -97,15 +103,19 @@ def _from_lists(scope: Scope, search: Search) -> list[Candidate]:
     ]
 
 
-def _from_keyphrases(scope: Scope, search: Search) -> list[Candidate]:
-    """Single texts find the aspects that embeddings do not group by."""
+def _unnamed(scope: Scope, search: Search, count: int) -> list[int]:
+    """The texts to name one by one in this round."""
     focus = set(search.focus)
     named = {origin for candidate in search.pool if candidate.source == "keyphrase" for origin in candidate.origins}
     texts = [text for text in search.sample if text in focus and text not in named]
     if not search.plan.closed:
         texts.sort(key=lambda text: not scope.space.english[text])
-    texts = texts[: round(KEYPHRASES * scope.effort**1.5) // (2 if search.rounds else 1)]
-    question = _question(scope, search)
+    return texts[: round(count * scope.effort**1.5) // (2 if search.rounds else 1)]
+
+
+def _from_keyphrases(scope: Scope, search: Search) -> list[Candidate]:
+    """Single texts find the aspects that embeddings do not group by."""
+    texts, question = _unnamed(scope, search, KEYPHRASES), _question(scope, search)
     prompts = [keyphrase.prompt(_aspect(scope, search), scope.corpus.texts[text], question) for text in texts]
     lines = scope.roles.small.lines(prompts, keyphrase.MAX_TOKENS, scope.step("propose", "naming single texts"))
     return [

@@ -9,7 +9,7 @@ import numpy as np
 from ..core import names
 from ..core.corpus import Floats
 from ..core.taxonomy import Candidate, Plan
-from ..prompts import listing
+from ..prompts import grounds, listing
 from .scope import Scope
 
 NOT_BY_SUBJECT = 3.0  # With this lift in its names, a goal is not about subjects.
@@ -21,9 +21,14 @@ def by_subject(scope: Scope, plan: Plan) -> bool:
     return bool(plan.usual) and _usual_lift(scope, plan) < NOT_BY_SUBJECT
 
 
+def belie(scope: Scope, plan: Plan, values: list[str]) -> bool:
+    """Whether the texts' own values show that the usual ones are misread. A "model error" is not "battery"."""
+    return bool(values) and by_subject(scope, plan) and float(np.median(_lifts(scope, values))) >= 2 * NOT_BY_SUBJECT
+
+
 def without_mere_subjects(scope: Scope, plan: Plan, fresh: list[Candidate], pool: list[Candidate]) -> list[Candidate]:
-    if not fresh:
-        return []
+    if not fresh or plan.aspect == grounds.ASPECT:  # A reason is named by its subject, as "safety" is.
+        return fresh
     lifts = _lifts(scope, [candidate.name for candidate in fresh + pool])
     if np.quantile(lifts, 0.75) < NOT_BY_SUBJECT:
         return fresh

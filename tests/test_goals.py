@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from goalsort.nodes import assign
+from goalsort.nodes import assign, vagueness
 from goalsort.nodes.goal_check import EMPTY_TEXTS
 from goalsort.prompts import listing, quality, wording
 from world import THEMES, categories, messages, right_answers
@@ -240,7 +240,8 @@ def test_a_name_is_not_selected_beside_one_that_qualifies_it_though_they_share_n
 
 
 @pytest.mark.parametrize("k", [4, 8])
-def test_a_category_does_not_give_way_to_two_slivers_of_it_to_make_up_k(local, k):
+def test_a_category_does_not_give_way_to_two_slivers_of_it_to_make_up_k(local, k, monkeypatch):
+    monkeypatch.setattr(vagueness, "NATURAL", (2, 3))  # As for a goal that cuts across subjects.
     slivers, reply, verdict = {"rerouted": "late waiting", "snowed in": "hours slot"}, local.reply, local.verdict
     local.reply = lambda asked: reply(asked).replace("delay", "delay | rerouted | snowed in")
     local.likelihood = lambda *_: 0.0
@@ -250,7 +251,7 @@ def test_a_category_does_not_give_way_to_two_slivers_of_it_to_make_up_k(local, k
         return (5.0 if held[0] else -8.0) if held else verdict(text, said)
 
     local.verdict = with_slivers
-    assert categories(local.run(texts := messages(100), k=k)) == right_answers(texts)
+    assert categories(local.run(texts := messages(100), k=k, exhaustive=True)) == right_answers(texts)
 
 
 def test_a_goal_that_cuts_across_subjects_is_answered_from_a_few_texts_at_once(local):
@@ -352,3 +353,35 @@ def test_usual_values_count_only_if_the_texts_bear_one_out(local, usual, kept):
     local.reply, local.likelihood = (lambda asked: usual if "usual" in asked else reply(asked)), (lambda *_: 0.0)
     found = {one.name for one in local.run(messages(100, (0.3, 0.3, 0.2))).taxonomy.categories}
     assert found == set(THEMES) | ({"garden"} if kept else set())
+
+
+def test_usual_values_that_the_texts_belie_do_not_make_the_goal_one_of_subjects(local):
+    """So the names still get the sentences that fit them."""
+    reply = local.reply
+    local.reply = lambda asked: "battery, network" if "usual" in asked else reply(asked).replace("damage", "broken")
+    local.likelihood = lambda prompt, ending: (
+        -10.0
+        * (
+            ("by subject" in prompt and ending not in (" battery,", " network,"))
+            or (ending == " broken." and not prompt.endswith("something is"))
+        )
+    )
+    found = {one.predicate for one in local.run(messages(100)).taxonomy.categories}
+    assert "This text says that something is broken." in found
+
+
+@pytest.mark.parametrize(("beyond", "found"), [(-1.0, set(THEMES)), (-8.0, {"mishap", "billing"})])
+def test_a_majority_with_no_clear_edge_gives_way_to_its_parts(local, beyond, found):
+    """The judge misses some of each part, so the whole covers more."""
+    reply, verdict = local.reply, local.verdict
+    local.reply = lambda asked: re.sub("(delay|damage)", r"mishap | \1", reply(asked))
+    local.likelihood = lambda *_: 0.0
+
+    def graded(text, said):
+        if "mishap" in said and "#" in text:
+            return 5.0 if re.search("delay|damage", text) else beyond
+        return -8.0 if re.search("[0-2]$", text) and "billing" not in said else verdict(text, said)
+
+    local.verdict = graded
+    texts = ["wa wb wc wd we wf wg wh " * ("billing" not in text) + text for text in messages(100, (0.35, 0.35, 0.3))]
+    assert {one.name for one in local.run(texts).taxonomy.categories} == found
