@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from .corpus import Floats, Ints, unit
+from .corpus import Flags, Floats, Ints, unit
 from .cover import breadth
 
 NAMED = 0.4  # What it is worth, in cosine, that the judge accepts a text's category.
@@ -101,18 +101,21 @@ class Grouping:
         return float(costs[kept, lost]), int(kept), int(lost)
 
 
-def distinct_names(worth: Floats, alike: Floats) -> dict[int, int]:
+def distinct_names(worth: Floats, alike: Floats, rivals: Flags) -> dict[int, int]:
     """A name for each group that can have one. `worth` is groups by names, and -inf where a name will not do.
 
-    A name that is `alike` another group's gives way to one that fits nearly as well.
+    A name that is `alike` another group's gives way to one that fits nearly as well. Of two `rivals`, the one
+    that fits its group less must give way.
     """
     rows, columns = linear_sum_assignment(np.maximum(worth, -len(worth)), maximize=True)
     chosen = {int(row): int(column) for row, column in zip(rows, columns, strict=True) if worth[row, column] > -np.inf}
     for group in sorted(chosen, key=lambda group: worth[group, chosen[group]]):
         taken = [name for other, name in chosen.items() if other != group]
         left = worth[group] - ECHO_COST * (alike[:, taken].max(1, initial=ECHO) - ECHO)
-        left[taken] = -np.inf
+        left[taken] = left[rivals[:, taken].any(1)] = -np.inf
         chosen[group] = int(left.argmax())
+        if left.max() == -np.inf:
+            del chosen[group]
     return chosen
 
 

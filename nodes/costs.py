@@ -4,13 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..core.corpus import Flags, Floats
+from ..core.corpus import Flags
 from ..core.cover import Cover, breadth, core_cuts, looseness, twins
-from ..core.names import key
 from ..core.search import Search
 from ..core.structure import nearness
-from ..core.taxonomy import Candidate
 from .assign import accepted
+from .kinship import kinds_of_another, paraphrases, worded_within
 from .scope import Scope
 from .vagueness import appraise, catch_alls
 
@@ -25,11 +24,7 @@ PULL = 2.0  # In texts covered, for each unit of cosine between a text and the n
 OVERSIZE = 1.5  # With K free, breadth costs from this many times the median category's size.
 SPARED = 0.05  # But only if the finer categories leave out no more than this share of the texts besides.
 PARTS_HOLD = 0.75  # Of the texts that a selection with a catch-all holds.
-ALIKE_NAMES = 0.65
 PART_OF_A_CORE = 1 / 3
-IMPLIED_LOG_ODDS = 1.5
-SHARED_CORE = 1 / 3  # Of each one's core, accepted by the other.
-NAMES_AND_CORE = 1.15  # The two together: the more texts that they share, the less alike the names need be.
 
 
 def best_cover(scope: Scope, search: Search) -> list[int]:
@@ -48,12 +43,12 @@ def best_cover(scope: Scope, search: Search) -> list[int]:
     wide = natural * breadth(sizes, weights.sum() / k) if k else 0
     alike = twins(features, cores)
     if not search.plan.closed:
-        inside = _worded_within([one.name for one in candidates])
+        inside = worded_within([one.name for one in candidates])
         if natural < 1:
-            alike |= _paraphrases(scope.name_vectors([one.name for one in candidates]), cores, allows)
+            alike |= paraphrases(scope.name_vectors([one.name for one in candidates]), cores, allows)
             inside |= cores.T.astype(float) @ allows >= PART_OF_A_CORE * np.maximum(cores.sum(0), 3)[:, None]
         if not (scope.roles.strong or scope.roles.judge.in_bulk):
-            alike |= _kinds_of_another(scope, candidates, inside)
+            alike |= kinds_of_another(scope, candidates, inside)
     pull = None
     if natural and k:  # With K free there are no places to fill, and it would only split categories.
         pull = natural * PULL * nearness(scope.space.laid_out(np.array(search.sample)), cores)
@@ -91,25 +86,3 @@ def _in_parts(cover: Cover, chosen: list[int], k: int | None, wholes: Flags) -> 
     finer = replace(cover, barred=wholes if cover.barred is None else wholes | cover.barred)
     parts = finer.solve(k)
     return (finer, parts) if cover.held(parts) >= PARTS_HOLD * cover.held(chosen) else (cover, chosen)
-
-
-def _paraphrases(names: Floats, cores: Flags, accepts: Flags) -> Flags:
-    """Pairs such as "teaching style" and "lecturing style", which the judge tells apart mostly by chance."""
-    shared = cores.T.astype(float) @ accepts / np.maximum(cores.sum(0), 1)[:, None]
-    alike, mutual = names @ names.T, np.minimum(shared, shared.T)
-    return ((alike >= ALIKE_NAMES) & (mutual >= SHARED_CORE)) | (alike + mutual >= NAMES_AND_CORE)
-
-
-def _worded_within(phrases: list[str]) -> Flags:
-    """Pairs such as "rude staff" and "staff": the first has every word of the second."""
-    words = [set(key(phrase).split()) for phrase in phrases]
-    return np.array([[one > other for other in words] for one in words], dtype=bool).reshape(len(words), len(words))
-
-
-def _kinds_of_another(scope: Scope, candidates: list[Candidate], suspects: Flags) -> Flags:
-    """The `suspects` such as "tough grader" and "grading", where the second's predicate follows from the first's."""
-    own = np.array([one.source == "user" for one in candidates], dtype=bool)
-    inside = suspects & ~np.outer(own, own) & ~np.eye(len(own), dtype=bool)
-    pairs = [(candidates[kind].predicate, candidates[broad]) for kind, broad in np.argwhere(inside).tolist()]
-    inside[inside] = scope.roles.judge(pairs, lambda *_: None) > IMPLIED_LOG_ODDS if pairs else []
-    return inside | inside.T

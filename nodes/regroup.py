@@ -13,6 +13,7 @@ from ..core.search import Search
 from ..core.structure import settle
 from ..core.student import NAME_WEIGHT
 from .assign import accepted, ask, assign, follow
+from .kinship import akin_by_name
 from .naming import name_groups
 from .propose import admit
 from .recurse import restates_parent
@@ -114,11 +115,14 @@ def _match(scope: Scope, search: Search, groups: list[Ints], heirs: list[int | N
     prior = NEARNESS * centres @ _bearings(scope, search, active).T
     prior += INCUMBENT * np.array([[j == heir for j in active] for heir in heirs])
     names = scope.name_vectors([search.pool[j].name for j in active])
+    rivals = np.zeros((len(active), len(active)), dtype=bool)
+    if not scope.settings.fine:  # Many categories cannot all have names that are far apart.
+        rivals = akin_by_name(scope, [search.pool[j] for j in active])
 
     def matches() -> dict[int, int]:
         fit, shares = _fit(scope, search, inside)
         barred = appraise(scope, search)[0] | restates_parent(scope, search, active)
-        return distinct_names(np.where((shares >= BARELY) & ~barred, fit + prior, -np.inf), names @ names.T)
+        return distinct_names(np.where((shares >= BARELY) & ~barred, fit + prior, -np.inf), names @ names.T, rivals)
 
     for _ in range(SOLVES):
         favourites = np.argsort(-(_fit(scope, search, inside)[0] + prior), axis=1, kind="stable")[:, :3].tolist()

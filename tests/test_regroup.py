@@ -56,10 +56,10 @@ def test_a_right_grouping_is_left_alone(sizes, seed):
 
 def test_a_name_gives_way_when_it_echoes_another_groups_and_a_group_may_go_without():
     worth = np.array([[0.9, 0.5, -np.inf], [0.5, 0.7, 0.6], [-np.inf] * 3])
-    alike = np.eye(3)
-    assert distinct_names(worth, alike) == {0: 0, 1: 1}
+    alike, rivals = np.eye(3), np.zeros((3, 3), dtype=bool)
+    assert distinct_names(worth, alike, rivals) == {0: 0, 1: 1}
     alike[0, 1] = alike[1, 0] = 0.85
-    assert distinct_names(worth, alike) == {0: 0, 1: 2}
+    assert distinct_names(worth, alike, rivals) == {0: 0, 1: 2}
 
 
 @pytest.fixture
@@ -91,6 +91,19 @@ def test_a_group_with_no_true_name_is_no_category(missed):
     missed.verdict = lambda text, said: -8.0 if "kindj" in said else verdict(text, said)
     result = missed.run(TEXTS, k=10)
     assert categories(result) == [None if text.startswith("kindj") else text.split()[0] for text in TEXTS]
+
+
+def test_a_group_is_not_named_as_a_kind_of_another(missed):
+    reply = missed.reply
+    missed.reply = lambda asked: reply(asked).replace("kindj", "kinda extra")
+    missed.verdict = lambda text, said: (
+        5.0
+        if ("kindj" in text and "kinda extra." in said) or any(f"about {word}." in said for word in text.split())
+        else -8.0
+    )
+    result = missed.run(TEXTS, k=10, max_rounds=1)
+    assert any("kinda extra" in said for _, said in missed.pairs)
+    assert len({one.name for one in result.taxonomy.categories} & {"kinda", "kinda extra"}) == 1
 
 
 def test_a_text_that_lies_with_another_group_is_tried_on_a_new_category(missed):
