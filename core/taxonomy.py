@@ -32,6 +32,7 @@ class Plan(BaseModel):
     ignore: str = ""
     usual: list[str] = Field(default=[], description="Values the aspect often takes, whatever the corpus.")
     closed: bool = Field(default=False, description="The judge can tell such a value from its name alone.")
+    reasons: bool = Field(default=False, description="The categories are the reasons that opinions give.")
     shapes: dict[str, Shape] = Field(default={}, description="By predicate, if the texts were sorted by their layout.")
 
     def predicate(self, name: str) -> str:

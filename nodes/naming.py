@@ -9,9 +9,9 @@ from ..core import names
 from ..core.search import Search
 from ..core.space import Group
 from ..core.taxonomy import Candidate, Source
-from ..prompts import category_list, grounds, group_name, keyphrase
+from ..prompts import category_list, group_name, keyphrase
 from . import keyphrases
-from .grounds import reasons
+from .reasons import reasons_given
 from .scope import Scope
 from .subjects import belie, by_subject
 
@@ -22,8 +22,8 @@ ORIGINS = 12
 
 
 def by_naming(scope: Scope, search: Search) -> list[Candidate]:
-    if search.plan.aspect == grounds.ASPECT:
-        return reasons(scope, _unnamed(scope, search, REASONS))
+    if search.plan.reasons:
+        return reasons_given(scope, search, _unnamed(scope, search, REASONS))
     named = _from_groups(scope, search) + _from_keyphrases(scope, search)
     singles = [candidate for candidate in named if candidate.source == "keyphrase"]
     chunks = [int(scope.corpus.first_chunk[candidate.origins[0]]) for candidate in singles]
@@ -107,6 +107,8 @@ def _unnamed(scope: Scope, search: Search, count: int) -> list[int]:
     """The texts to name one by one in this round."""
     focus = set(search.focus)
     named = {origin for candidate in search.pool if candidate.source == "keyphrase" for origin in candidate.origins}
+    if search.plan.reasons:  # With no other source of names, a round has to read new texts.
+        named = set(scope.corpus.text_of_chunk[search.read].tolist())
     texts = [text for text in search.sample if text in focus and text not in named]
     if not search.plan.closed:
         texts.sort(key=lambda text: not scope.space.english[text])

@@ -12,9 +12,9 @@ from ..core.search import Search
 from ..core.taxonomy import SLOT, Plan
 from ..models.tasks import Whole
 from ..prompts import aspect as aspect_prompt
-from ..prompts import grounds, keyphrase, reading, usual_values, wording
+from ..prompts import keyphrase, reading, usual_values, wording
 from .goal_check import CLOSED_LOG_ODDS, OFF_KIND_LOG_ODDS, kind_fit, usual_fit
-from .grounds import asks_for_reasons
+from .reasons import asks_for_reasons
 from .scope import SMALL_CORPUS, Scope
 
 TEXTS_A_CATEGORY = 15
@@ -38,7 +38,8 @@ def sample_size(categories: int, effort: float = 1.0) -> int:
 
 def plan(scope: Scope, search: Search) -> None:
     if scope.plan:
-        search.plan = scope.plan.model_copy(update={"usual": [], "shapes": {}})
+        reasons = scope.plan.reasons and not scope.ancestors  # In a branch, every text would give its parent again.
+        search.plan = scope.plan.model_copy(update={"usual": [], "shapes": {}, "reasons": reasons})
     else:
         _read_goal(scope, search)
     search.pool = [
@@ -92,7 +93,7 @@ def _read_by_small_model(scope: Scope) -> Plan:
     if not (ignore and re.search(EXCLUDES + re.escape(ignore), goal, re.I)) or ignore.casefold() in aspect.casefold():
         ignore = ""  # The model made it up.
     if asks_for_reasons(scope, aspect):
-        return Plan(aspect=grounds.ASPECT, form="", ignore=ignore)
+        return Plan(aspect="reason given", form="", ignore=ignore, reasons=True)
     (reply,) = proposer.lines([usual_values.prompt(aspect)], usual_values.MAX_TOKENS, progress)
     usual = names.parse(reply.text, cut_off=reply.cut_off, limit=8)
     usual = [value for value in usual if not names.says_nothing(value, aspect, goal)]

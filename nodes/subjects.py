@@ -9,7 +9,7 @@ import numpy as np
 from ..core import names
 from ..core.corpus import Floats
 from ..core.taxonomy import Candidate, Plan
-from ..prompts import grounds, listing
+from ..prompts import listing
 from .scope import Scope
 
 NOT_BY_SUBJECT = 3.0  # With this lift in its names, a goal is not about subjects.
@@ -27,7 +27,7 @@ def belie(scope: Scope, plan: Plan, values: list[str]) -> bool:
 
 
 def without_mere_subjects(scope: Scope, plan: Plan, fresh: list[Candidate], pool: list[Candidate]) -> list[Candidate]:
-    if not fresh or plan.aspect == grounds.ASPECT:  # A reason is named by its subject, as "safety" is.
+    if not fresh or plan.reasons:  # A reason is named by its subject, as "safety" is.
         return fresh
     lifts = _lifts(scope, [candidate.name for candidate in fresh + pool])
     if np.quantile(lifts, 0.75) < NOT_BY_SUBJECT:

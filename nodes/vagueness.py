@@ -9,10 +9,10 @@ from ..core.corpus import Flags, Floats, Ints
 from ..core.cover import core_cuts
 from ..core.search import Search
 from ..core.structure import tightness
-from ..core.taxonomy import Candidate, Plan
-from ..prompts import grounds
+from ..core.taxonomy import Plan
 from .assign import accepted
 from .goal_check import CLOSED_LOG_ODDS, usual_fit
+from .reasons import given_by_few
 from .scope import Scope
 
 FEWEST_TO_COMPARE = {"candidates": 8, "texts": 30}
@@ -27,7 +27,6 @@ WELL_PROPOSED = 5  # Votes. What was named for several texts or groups is a real
 # The proposer reads dozens of texts. If it gave a broad name only once, that is not what it saw in them: "expository".
 PROPOSED_ONCE = 2
 MANY_TEXTS = 24
-BORNE_OUT = 0.2  # Of the texts in a reason's core that the proposer read, those for which it gave one like it.
 UNNAMED = 1 / 3  # Of the votes that a value would have, if the proposer saw it in the texts as the judge does.
 
 
@@ -38,9 +37,8 @@ def appraise(scope: Scope, search: Search) -> tuple[Flags, float]:
     cores, yeses = scores > core_cuts(scores), (scores > 0).sum(0)
     from_texts = np.array([one.source != "goal" for one in candidates], dtype=bool)
     relative, natural = np.ones(len(candidates)), 0.0
-    argued = search.plan.aspect == grounds.ASPECT
     # A strong model names abstract kinds on purpose, and reviews them. Texts that give one reason need not be alike.
-    if not (scope.roles.strong or argued):
+    if not (scope.roles.strong or search.plan.reasons):
         tight = tightness(scope.space.features[search.sample], cores)
         relative, natural = _against_the_pool(tight, len(weights), closed=search.plan.closed)
     broad = (weights @ (scores > 0) >= BROAD_SHARE * weights.sum()) & (natural < 1)
@@ -53,15 +51,15 @@ def appraise(scope: Scope, search: Search) -> tuple[Flags, float]:
     elif not (scope.roles.strong or scope.settings.k):  # With K given, the named values take the places first.
         vague |= from_texts & _seldom_named(votes, cores.sum(0))
     guessed = (relative < SCATTERED) | (yeses < FEWEST_YESES * (scores > scope.roles.judge.threshold).sum(0))
-    if argued:
-        guessed |= _given_by_few(search, candidates, cores)
+    if search.plan.reasons:
+        guessed |= given_by_few(scope, search, candidates, cores)
     guessed |= ~from_texts & _misread(scope, search.plan, votes[~from_texts])
     return (vague & (votes < WELL_PROPOSED)) | (guessed & (not search.plan.closed)), natural
 
 
 def catch_alls(scope: Scope, search: Search, accepts: Flags) -> Flags:
     """Active candidates that hold most of the texts, with no clear edge. The whole corpus's subject is one."""
-    if scope.roles.strong or search.plan.closed or search.plan.aspect == grounds.ASPECT:
+    if scope.roles.strong or search.plan.closed or search.plan.reasons:
         return np.zeros(len(search.active), dtype=bool)
     most = np.average(accepts, axis=0, weights=search.weights) > 0.5
     return most & sweeping(search.scores(search.active), scope.roles.judge.threshold, scope.expected)
@@ -70,12 +68,6 @@ def catch_alls(scope: Scope, search: Search, accepts: Flags) -> Flags:
 def _misread(scope: Scope, plan: Plan, votes: Ints) -> bool:
     """No text suggested any usual value, and the judge does not know them. A "model error" is not "battery"."""
     return set(votes.tolist()) == {1} and (usual_fit(scope, plan.aspect, plan.usual) or 0) < CLOSED_LOG_ODDS
-
-
-def _given_by_few(search: Search, candidates: list[Candidate], cores: Flags) -> Flags:
-    """Reasons that the judge finds in many texts for which the proposer gave another."""
-    given = np.array([np.isin(search.sample, one.origins) for one in candidates]).T.reshape(cores.shape)
-    return (cores & given).sum(0) < BORNE_OUT * cores[given.any(1)].sum(0)
 
 
 def _seldom_named(votes: Ints, sizes: Ints) -> Flags:

@@ -3,7 +3,6 @@
 from ..core import names
 from .prompt import Messages, few_shot
 
-ASPECT = "reason given"
 MAX_TOKENS = 18
 WORDS = 48
 QUESTION = "Text: {}\nWhy does the writer think so?"
@@ -30,4 +29,4 @@ def prompt(text: str) -> Messages:
 
 
 def parse(reply: str, *, cut_off: bool) -> list[str]:
-    return names.parse(reply.partition("|")[2], cut_off=cut_off, limit=1)
+    return names.parse(reply.split("|", 1)[-1], cut_off=cut_off, limit=1)
