@@ -8,6 +8,7 @@ from ..core.taxonomy import Candidate
 from .scope import Scope
 
 ALIKE_NAMES = 0.65
+NEARLY_THE_SAME = 0.8  # Two countries' names lie just below this cosine.
 IMPLIED_LOG_ODDS = 1.5
 SHARED_CORE = 1 / 3  # Of each one's core, accepted by the other.
 NAMES_AND_CORE = 1.15  # The two together: the more texts that they share, the less alike the names need be.
@@ -36,6 +37,8 @@ def kinds_of_another(scope: Scope, candidates: list[Candidate], suspects: Flags)
 
 
 def akin_by_name(scope: Scope, candidates: list[Candidate]) -> Flags:
-    """Pairs that read alike, and of which one follows from the other."""
+    """Pairs that read nearly the same, or that read alike and of which one follows from the other."""
     vectors = scope.name_vectors(phrases := [one.name for one in candidates])
-    return kinds_of_another(scope, candidates, worded_within(phrases) | (vectors @ vectors.T >= ALIKE_NAMES))
+    alike = vectors @ vectors.T
+    kinds = kinds_of_another(scope, candidates, worded_within(phrases) | (alike >= ALIKE_NAMES))
+    return kinds | (alike >= NEARLY_THE_SAME)
