@@ -17,7 +17,7 @@ from . import keyphrases
 from .scope import Scope
 
 A_REASON = re.compile(
-    r"((types?|kinds?|of|main|key) )*(argument|reason|justification|objection)s?"
+    r"((types?|kinds?|of|main|key) )*(argument|justification|objection|reason(?!s? (for|behind)))s?"
     r"( (made|given|used|type|(for|against|to|behind) .*))?",
     re.IGNORECASE,
 )
@@ -28,7 +28,7 @@ BORNE_OUT = 0.2  # Of the texts in a reason's core that the proposer read.
 
 
 def asks_for_reasons(scope: Scope, aspect: str) -> bool:
-    """Not "Why are they unhappy?", where the reason is what happened."""
+    """Not a reason for something, such as for being unhappy: that is what happened, and no argument."""
     if scope.settings.multi_label or not A_REASON.fullmatch(aspect):
         return False
     return bool(scope.is_true("This text is about reasons or arguments.", [scope.goal])[0] > SURE_LOG_ODDS)

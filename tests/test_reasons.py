@@ -30,7 +30,7 @@ def debate(local):
 
 
 @pytest.mark.parametrize(
-    "aspect", ["type of argument", "argument", "reason for opposing", "main objection", "reasons given"]
+    "aspect", ["type of argument", "argument", "argument for a ban", "main objection", "reasons given"]
 )
 def test_arguments_are_sorted_by_their_reasons(debate, aspect):
     debate.aspect = aspect
@@ -39,7 +39,9 @@ def test_arguments_are_sorted_by_their_reasons(debate, aspect):
     assert categories(result) == right_answers(texts)
 
 
-@pytest.mark.parametrize(("aspect", "asks"), [("argument strength", 5.0), ("reason given", -2.0)])
+@pytest.mark.parametrize(
+    ("aspect", "asks"), [("argument strength", 5.0), ("reason given", -2.0), ("reason for dissatisfaction", 5.0)]
+)
 def test_other_goals_keep_their_aspect(debate, aspect, asks):
     debate.aspect, debate.asks = aspect, asks
     plan = debate.run(messages(30), GOAL).summary.plan
