@@ -34,15 +34,19 @@ class CachedAttention(nn.Module):
         bias = query.new_empty(*query.shape[:3], query.shape[2])
         torch.add(_by_distance(query, self.positions_as_keys), padding, out=bias)
         bias += _by_distance(key, self.positions_as_queries).mT
-        bias.flatten(0, 1).baddbmm_(query.flatten(0, 1), key.flatten(0, 1).mT, alpha=self.scale)
-        mixed = bias.softmax(-1) @ value
+        if bias.is_cuda:
+            mixed = nn.functional.scaled_dot_product_attention(query, key, value, bias, scale=self.scale)
+        else:
+            bias.flatten(0, 1).baddbmm_(query.flatten(0, 1), key.flatten(0, 1).mT, alpha=self.scale)
+            mixed = bias.softmax(-1) @ value
         return mixed.transpose(1, 2).flatten(2).to(states.dtype), None
 
 
 def _by_distance(tokens: Tensor, positions: Tensor) -> Tensor:
     """Token i's product with the row that lies j - i past the middle of `positions`, for every i and j."""
     (batch, heads, length, _), middle = tokens.shape, positions.shape[1] // 2
-    near = positions[:, middle - length + 1 : middle + length].to(tokens.dtype)
+    spare = int(tokens.is_cuda)  # A row that is never read. CUDA's fast products need an even number.
+    near = positions[:, middle - length + 1 : middle + length + spare].to(tokens.dtype)
     products = tokens.transpose(0, 1).flatten(1, 2) @ near.mT
     width = near.shape[1]  # Each token's window starts one place before the last one's.
     strides = (length * width, batch * length * width, width - 1, 1)

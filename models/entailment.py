@@ -61,9 +61,12 @@ class Entailment:
             split_special_tokens=True,
         )
 
+        multiple = 8 if self.hardware.device == "cuda" else None  # Its fast kernels need aligned rows.
+
         def work(batch: list[int]) -> list[float]:
             # Through NumPy: torch reads lists three times as slowly, and a GPU waits for it.
-            padded = self.tokenizer.pad({key: [tokens[key][i] for i in batch] for key in tokens}, return_tensors="np")
+            some = {key: [tokens[key][i] for i in batch] for key in tokens}
+            padded = self.tokenizer.pad(some, return_tensors="np", pad_to_multiple_of=multiple)
             inputs = {key: torch.from_numpy(part).to(self.hardware.device) for key, part in padded.items()}
             return self._log_odds(inputs).tolist()
 
